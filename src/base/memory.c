@@ -1,0 +1,55 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+void memory_exhausted(void)
+{
+    fputs("xputrace: out of memory\n", stderr);
+    exit(EXIT_TOOL_FAILED);
+}
+
+static void *checked(void *block)
+{
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *memory_resize(void *block, size_t count, size_t size)
+{
+    return checked(reallocarray(block, count ? count : 1, size));
+}
+
+void *memory_copy(const void *bytes, size_t size)
+{
+    char *copy = checked(malloc(size + 1));
+    if (size)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *memory_string(const char *string)
+{
+    return string ? checked(strdup(string)) : NULL;
+}
+
+char *memory_format(const char *format, ...)
+{
+    char *string;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : string);
+}
