@@ -25,3 +25,4 @@ function(add_folder name)
 endfunction()
 
 add_folder(base)
+add_folder(schema base)

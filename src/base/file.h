@@ -1,0 +1,24 @@
+/* Whole files, and the names in a folder. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stddef.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* Opens a regular file for reading, and gives its size. A FIFO or a device is refused rather than
+ * waited for. -1 with errno on failure. */
+int file_open(const char *path, size_t *size);
+/* The contents with a NUL after them, which the caller frees. `size` may be NULL. */
+char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
+
+typedef ARRAY(char *) file_names;
+
+/* The names that end in `suffix`, in version order; none if the folder cannot be read. */
+file_names file_list(const char *folder, const char *suffix);
+void file_names_free(file_names *names);
+/* Deletes a folder and all below it, following no link. */
+bool file_remove_tree(const char *folder, struct error *error);
+
+#endif

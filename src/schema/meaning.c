@@ -1,0 +1,171 @@
+#include "schema/meaning.h"
+
+#define WORD(name, word) word,
+static const char *const verb_words[] = {VERBS(WORD)};
+static const char *const key_words[] = {KEYS(WORD)};
+static const char *const role_words[] = {
+    [ROLE_OTHER] = "other",   [ROLE_CONTEXT] = "context", [ROLE_DEVICE] = "device",
+    [ROLE_QUEUE] = "queue",   [ROLE_EVENT] = "event",     [ROLE_PROGRAM] = "program",
+    [ROLE_KERNEL] = "kernel", [ROLE_MEMORY] = "memory",
+};
+
+const struct meaning meaning_none;
+
+struct meanings {
+    struct meaning *functions;
+    size_t function_count;
+    struct object_type *objects; /* one for each `object` line */
+};
+
+/* `count` if the word is not among them. */
+static size_t find_word(const char *const *words, size_t count, const char *word, size_t length)
+{
+    size_t i = 0;
+    while (i < count && (strncmp(words[i], word, length) != 0 || words[i][length]))
+        i++;
+    return i;
+}
+
+static bool takes_word(enum key key)
+{
+    return key == KEY_NOUN || key == KEY_KIND || key == KEY_PENDING || key == KEY_SUCCESSOR;
+}
+
+static void add_operand(struct effect *effect, const struct function *function, struct word *word)
+{
+    size_t length = strcspn(word->text, "=");
+    enum key key = find_word(key_words, KEY_COUNT, word->text, length);
+    if (key == KEY_COUNT || effect->operands[key])
+        return;
+    /* A key alone is true. */
+    const char *text = word->text[length] ? word->text + length + 1 : "1";
+    effect->operands[key] = takes_word(key) ? operand_of_word(text) : operand_new(function, text);
+    word->used |= effect->operands[key] != NULL;
+}
+
+static void effect_free(struct effect *effect)
+{
+    operand_free(effect->subject);
+    for (size_t key = 0; key < KEY_COUNT; key++)
+        operand_free(effect->operands[key]);
+}
+
+static void add_effect(struct meaning *meaning, const struct function *function,
+                       struct statement *line)
+{
+    const char *verb = statement_word(line, 0);
+    struct effect effect = {.verb = find_word(verb_words, VERB_COUNT, verb, strlen(verb))};
+    size_t first_key = effect.verb == VERB_PROBES || effect.verb == VERB_DEPRECATED ? 1 : 2;
+    if (effect.verb == VERB_COUNT ||
+        (first_key == 2 && !(effect.subject = operand_new(function, statement_word(line, 1)))))
+        return;
+    for (size_t i = 0; i < line->words.count; i++) {
+        if (i < first_key)
+            line->words.items[i].used = true;
+        else
+            add_operand(&effect, function, &line->words.items[i]);
+    }
+    /* Without its condition the effect would hold always. */
+    if (statement_option(line, "if") && !effect.operands[KEY_IF]) {
+        effect_free(&effect);
+        return;
+    }
+    ARRAY_PUSH(meaning->effects, effect);
+    meaning->verbs |= UINT64_C(1) << effect.verb;
+}
+
+static void add_effects(struct meanings *meanings, const struct schema *schema,
+                        struct statement *block)
+{
+    for (size_t i = 0; i < meanings->function_count; i++) {
+        const struct function *function = schema->functions.items[i];
+        if (!statement_matches(block, function->name))
+            continue;
+        ARRAY_EACH(line, block->body)
+            if (statement_in_version(line, schema->version))
+                add_effect(&meanings->functions[i], function, line);
+    }
+}
+
+static bool add_object(struct object_type *object, const struct schema *schema,
+                       struct statement *line, struct error *error)
+{
+    const char *role = statement_option(line, "role");
+    *object = (struct object_type){
+        .noun = statement_word(line, 2),
+        .role = role ? find_word(role_words, COUNT_OF(role_words), role, strlen(role)) : ROLE_OTHER,
+        .uncounted = statement_has_word(line, "uncounted"),
+        .scoped = statement_has_word(line, "scoped"),
+    };
+    if (!*object->noun || object->role >= COUNT_OF(role_words))
+        return statement_error(line, error, "a noun, and a role that is known, must come");
+    struct type *type = map_get_string(&schema->types_by_name, statement_word(line, 1));
+    if (type && type->kind == TYPE_HANDLE) {
+        type->object = object;
+        ARRAY_EACH(word, line->words)
+            word->used = true;
+    }
+    return true;
+}
+
+struct meanings *meanings_load(struct schema *schema, struct script *script, struct error *error)
+{
+    struct meanings *meanings = NEW(struct meanings);
+    meanings->function_count = schema->functions.count;
+    meanings->functions = memory_zeroed(schema->functions.count, sizeof(struct meaning));
+    meanings->objects = memory_zeroed(script->statements.count, sizeof(struct object_type));
+    for (size_t i = 0; i < schema->functions.count; i++)
+        schema->functions.items[i]->meaning = &meanings->functions[i];
+
+    struct object_type *object = meanings->objects;
+    ARRAY_EACH(statement, script->statements) {
+        if (!statement_in_version(statement, schema->version))
+            continue;
+        if (statement_is(statement, "layer")) {
+            schema->layer = strtoul(statement_word(statement, 1), NULL, 10);
+        } else if (statement_is(statement, "meaning")) {
+            add_effects(meanings, schema, statement);
+        } else if (statement_is(statement, "object") &&
+                   !add_object(object++, schema, statement, error)) {
+            meanings_free(meanings);
+            return NULL;
+        }
+    }
+    return meanings;
+}
+
+void meanings_free(struct meanings *meanings)
+{
+    if (!meanings)
+        return;
+    for (size_t i = 0; i < meanings->function_count; i++) {
+        ARRAY_EACH(effect, meanings->functions[i].effects)
+            effect_free(effect);
+        ARRAY_FREE(meanings->functions[i].effects);
+    }
+    free(meanings->functions);
+    free(meanings->objects);
+    free(meanings);
+}
+
+const struct effect *function_effect(const struct function *function, enum verb verb)
+{
+    if (function_does(function, verb))
+        ARRAY_EACH(effect, function->meaning->effects)
+            if (effect->verb == verb)
+                return effect;
+    return NULL;
+}
+
+const char *effect_word(const struct effect *effect, enum key key)
+{
+    return effect->operands[key] ? effect->operands[key]->word : "";
+}
+
+const char *effect_noun(const struct effect *effect)
+{
+    if (effect->operands[KEY_NOUN])
+        return effect_word(effect, KEY_NOUN);
+    const struct object_type *object = operand_object_type(effect->subject);
+    return object ? object->noun : "object";
+}

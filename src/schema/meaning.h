@@ -1,0 +1,88 @@
+/* What each call does, in the vocabulary that is the same for every API. The model is built from
+ * these effects. A `struct meanings` owns all that it hangs on a schema. */
+#ifndef SCHEMA_MEANING_H
+#define SCHEMA_MEANING_H
+
+#include "schema/operand.h"
+
+// clang-format off
+#define VERBS(X)                                                                                 \
+    X(CREATES, "creates") X(LENDS, "lends") X(RETAINS, "retains") X(RELEASES, "releases")        \
+    X(DESTROYS, "destroys") X(DESCRIBES, "describes") X(ALLOCATES, "allocates")                  \
+    X(FREES, "frees") X(ENQUEUES, "enqueues") X(MARKS, "marks") X(APPENDS, "appends")            \
+    X(RUNS, "runs") X(READS, "reads") X(WRITES, "writes") X(TOUCHES, "touches") X(MAPS, "maps")  \
+    X(UNMAPS, "unmaps") X(SETS_ARGUMENT, "sets-argument") X(LAUNCHES, "launches")                \
+    X(BUILDS, "builds") X(WAITS, "waits") X(POLLS, "polls") X(COMPLETES, "completes")            \
+    X(RESOLVES, "resolves") X(TOLERATES, "tolerates") X(PROBES, "probes")                        \
+    X(DEPRECATED, "deprecated")
+
+#define KEYS(X)                                                                                  \
+    X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent")    \
+    X(LIKE, "like") X(NATIVE, "native") X(OWNS, "owns") X(NAME, "name") X(SIZE, "size")          \
+    X(OFFSET, "offset") X(HOST, "host") X(USES_HOST, "uses-host") X(COPIES_HOST, "copies-host")  \
+    X(HOST_VISIBLE, "host-visible") X(READ_ONLY, "read-only") X(WRITE_ONLY, "write-only")        \
+    X(OUT_OF_ORDER, "out-of-order") X(WIDTH, "width") X(HEIGHT, "height") X(DEPTH, "depth")      \
+    X(LAYERS, "layers") X(FROM, "from") X(ELEMENT_SIZE, "element-size")                          \
+    X(ARGUMENTS, "arguments") X(KIND, "kind") X(PENDING, "pending") X(AFTER, "after")            \
+    X(SIGNALS, "signals") X(BLOCKING, "blocking") X(BARRIER, "barrier") X(ORIGIN_X, "x")         \
+    X(ORIGIN_Y, "y") X(ORIGIN_Z, "z") X(ROW_PITCH, "row-pitch") X(SLICE_PITCH, "slice-pitch")    \
+    X(POINTER, "pointer") X(FOR_READING, "for-reading") X(FOR_WRITING, "for-writing")            \
+    X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local")                    \
+    X(GLOBAL, "global") X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform")            \
+    X(SUCCESSOR, "successor")
+
+#define VERB_NAME(name, word) VERB_##name,
+enum verb { VERBS(VERB_NAME) VERB_COUNT };
+#define KEY_NAME(name, word) KEY_##name,
+enum key { KEYS(KEY_NAME) KEY_COUNT };
+// clang-format on
+
+enum role {
+    ROLE_OTHER,
+    ROLE_CONTEXT,
+    ROLE_DEVICE,
+    ROLE_QUEUE,
+    ROLE_EVENT,
+    ROLE_PROGRAM,
+    ROLE_KERNEL,
+    ROLE_MEMORY,
+};
+
+struct object_type {
+    const char *noun;
+    enum role role;
+    bool uncounted, scoped;
+};
+
+struct effect {
+    enum verb verb;
+    struct operand *subject;             /* NULL for the verbs that take none */
+    struct operand *operands[KEY_COUNT]; /* NULL where not given */
+};
+
+struct meaning {
+    ARRAY(struct effect) effects;
+    uint64_t verbs; /* a bit for each verb among them */
+};
+
+struct meanings;
+
+/* Gives every function of the schema its meaning, and every handle type its object type. */
+struct meanings *meanings_load(struct schema *schema, struct script *script, struct error *error);
+void meanings_free(struct meanings *meanings);
+
+extern const struct meaning meaning_none;
+
+static inline bool function_does(const struct function *function, enum verb verb)
+{
+    return function->meaning->verbs >> verb & 1;
+}
+
+/* The first effect with this verb, or NULL. */
+const struct effect *function_effect(const struct function *function, enum verb verb);
+/* The word of a key that takes one, such as `kind=device`; the empty string if it is not given. */
+const char *effect_word(const struct effect *effect, enum key key);
+/* The noun of what an effect creates or lends, or of the handle that it is about. */
+const char *effect_noun(const struct effect *effect);
+
+#endif

@@ -1,0 +1,122 @@
+/* One version of one API: its types and functions, and where their values lie in a record.
+ * A schema owns its types and functions, and points into the script that it was made from. */
+#ifndef SCHEMA_SCHEMA_H
+#define SCHEMA_SCHEMA_H
+
+#include <stdint.h>
+
+#include "base/map.h"
+#include "schema/script.h"
+
+enum { SCHEMA_PARAM_LIMIT = 64 };
+
+enum type_kind {
+    TYPE_VOID,
+    TYPE_INTEGER,
+    TYPE_FLOAT,
+    TYPE_BOOL,
+    TYPE_CHAR,
+    TYPE_TEXT,
+    TYPE_HANDLE,
+    TYPE_ENUM,
+    TYPE_FLAGS,
+    TYPE_PROPERTIES,
+    TYPE_STRUCT,
+    TYPE_UNION,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+};
+
+struct constant {
+    const char *name;
+    uint64_t number;
+    const struct type *selects; /* `of=`, or NULL */
+};
+
+/* A parameter, a result or a field, with its shape. */
+struct member {
+    const char *name;
+    const char *spelling; /* its type as declared, before aliases and `as=` */
+    const struct type *type;
+    uint32_t offset; /* in its struct, or in the fixed part of its record */
+    uint32_t index;  /* among its siblings */
+
+    bool is_input, is_output, always, opaque;
+    uint64_t fixed_count; /* 0 if not given */
+    const struct member *count, *filled, *lengths, *select;
+    const struct type *chain;
+    const struct constant *when;
+};
+
+typedef ARRAY(struct member) member_list;
+
+struct type {
+    enum type_kind kind;
+    const char *name;
+    uint32_t size; /* 0 for void and T[] */
+    bool is_signed;
+    const struct type *target;        /* of a pointer or an array */
+    ARRAY(struct constant) constants; /* of an enum, flags or properties */
+    member_list fields;
+    const struct object_type *object; /* of a handle, once the meaning is loaded */
+};
+
+struct function {
+    const char *name;
+    const struct schema *schema;
+    const struct statement *declaration; /* NULL for one that only a recording names */
+    /* Counts the declarations of all versions, so a function that did not change keeps it. */
+    uint32_t index;
+    bool is_note;
+    member_list params;
+    struct member result;
+    const struct member *status;    /* the result, an output, or NULL */
+    uint32_t entry_size, exit_size; /* of its records' fixed parts */
+    const struct meaning *meaning;  /* never NULL once the meaning is loaded */
+};
+
+struct schema {
+    const char *api, *version;
+    const struct type *status;
+    struct map types_by_name; /* aliases too */
+    ARRAY(struct type *) types;
+    ARRAY(struct function *) functions;
+    uint32_t declared_functions; /* in all versions */
+    unsigned layer;              /* once the meaning is loaded */
+};
+
+/* A version that the script does not list has only the lines without `only=`. */
+struct schema *schema_new(struct script *script, const char *version, struct error *error);
+void schema_free(struct schema *schema);
+/* Adds a function of which only the name and the status are known. `name` is not copied. */
+struct function *schema_add_undescribed(struct schema *schema, const char *name);
+
+/* Constants are found by search; NULL if there is none. */
+const struct constant *schema_constant(const struct schema *schema, const char *name);
+const struct constant *type_constant(const struct type *type, uint64_t number);
+const struct constant *type_constant_named(const struct type *type, const char *name);
+struct member *members_find(const member_list *members, const char *name);
+/* Decimal, 0x, or negative. */
+bool schema_parse_number(const char *text, uint64_t *number);
+
+static inline bool type_is_scalar(const struct type *type)
+{
+    return type->kind != TYPE_VOID && type->kind != TYPE_STRUCT && type->kind != TYPE_UNION &&
+           type->kind != TYPE_ARRAY;
+}
+
+/* `count` and `filled` count bytes on a void*. */
+static inline uint32_t type_element_size(const struct type *pointer)
+{
+    return pointer->target->size ? pointer->target->size : 1;
+}
+
+/* Whether the recorder follows this pointer. */
+static inline bool member_has_target(const struct member *member)
+{
+    return member->type->kind == TYPE_POINTER && !member->opaque &&
+           (member->type->target->kind != TYPE_VOID || member->count || member->fixed_count ||
+            member->chain);
+}
+
+#endif
