@@ -15,7 +15,7 @@ struct symbols;
 /* How much a module's file can tell. The last three give module and offset only. */
 enum module_state {
     MODULE_HAS_LINES,
-    MODULE_NO_LINES,   /* no debug information: at most function names */
+    MODULE_NO_LINES,   /* no debug information, or a system module: at most functions */
     MODULE_REBUILT,    /* its build id is not the recorded one */
     MODULE_MISSING,    /* nothing is at that path */
     MODULE_UNREADABLE, /* not a regular file, not ELF, or not permitted */

@@ -14,8 +14,8 @@
  * interrupted it stores the address plus one, so that one less is always inside the instruction.
  *
  * `*complete` says whether the walk reached the thread's outermost frame. Code without tables or a
- * damaged stack ends it early. Keeps errno. Only an address not seen before takes a lock, the
- * dynamic loader's. */
+ * damaged stack ends it early. Keeps errno. Before glibc 2.35, an address that is not cached takes
+ * the dynamic loader's lock; otherwise there is none. */
 size_t unwind_stack(struct readable_pages *pages, uintptr_t *frames, size_t capacity,
                     bool *complete);
 

@@ -1,0 +1,24 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(FATAL_ERROR "cmocka was not found. On Debian and Ubuntu, install libcmocka-dev.")
+endif()
+find_package(Threads REQUIRED)
+
+# Builds NAME_test from NAME_test.c. The other arguments are its libraries.
+function(add_unit_test name)
+  add_executable(${name}_test ${name}_test.c)
+  target_link_libraries(${name}_test PRIVATE ${CMOCKA_LIBRARY} ${ARGN})
+  target_compile_definitions(${name}_test PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}/fixtures")
+endfunction()
+
+add_subdirectory(fixtures)
+
+add_unit_test(unwind unwind_tables Threads::Threads)
+target_sources(unwind_test PRIVATE ${PROJECT_SOURCE_DIR}/src/recorder/readable.c)
+add_dependencies(unwind_test fixtures)
+
+add_unit_test(symbols symbols ${CMAKE_DL_LIBS})
+add_dependencies(symbols_test fixtures)
+
+add_unit_test(demangle symbols)
+add_unit_test(frame_filter symbols)
