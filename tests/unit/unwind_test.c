@@ -191,16 +191,19 @@ static void notices_another_library_at_the_same_address(void **state)
 __attribute__((no_sanitize_address)) static NOT_INLINED void walk_over(const uintptr_t *junk,
                                                                        size_t junk_count)
 {
+    /* Static, because on AArch64 this frame's own variables lie among those words. */
     static uintptr_t saved[32], drawn[COUNT_OF(saved)];
-    for (size_t i = 0; i < COUNT_OF(saved); i++)
+    static volatile uintptr_t *stack;
+    static size_t i;
+    for (i = 0; i < COUNT_OF(saved); i++)
         drawn[i] = junk[(size_t)random() % junk_count];
-    volatile uintptr_t *stack = __builtin_frame_address(0);
-    for (size_t i = 0; i < COUNT_OF(saved); i++) {
+    stack = __builtin_frame_address(0);
+    for (i = 0; i < COUNT_OF(saved); i++) {
         saved[i] = stack[i];
         stack[i] = drawn[i];
     }
     walk();
-    for (size_t i = 0; i < COUNT_OF(saved); i++)
+    for (i = 0; i < COUNT_OF(saved); i++)
         stack[i] = saved[i];
 }
 

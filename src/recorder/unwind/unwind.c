@@ -6,6 +6,9 @@
 #include "recorder/unwind/rule_cache.h"
 #include "recorder/unwind/rule_program.h"
 
+/* With these the common frame runs in a straight line. */
+#define RARELY(condition) __builtin_expect(!!(condition), false)
+
 enum walk_end { WALK_COMPLETE, WALK_OUT_OF_ROOM, WALK_DEAD_END };
 
 struct walk {
@@ -34,7 +37,9 @@ __attribute__((noinline, cold)) static struct rule learn_rule(uintptr_t return_a
 __attribute__((no_sanitize_address)) static inline bool load(struct readable_pages *pages,
                                                              uintptr_t address, uintptr_t *value)
 {
-    if (address % sizeof *value != 0 || !readable(pages, address, sizeof *value))
+    if (RARELY(address % sizeof *value != 0) ||
+        (RARELY(!readable_known(pages, address, sizeof *value)) &&
+         !readable(pages, address, sizeof *value)))
         return false;
     *value = *(const uintptr_t *)address;
     return true;
@@ -56,21 +61,21 @@ static inline bool find_cfa(struct readable_pages *pages, const struct registers
                             struct rule rule, uintptr_t *cfa)
 {
     *cfa = (rule.kind == RULE_CFA_FROM_SP ? frame->sp : frame->fp) + rule.cfa_offset;
-    if (rule.kind == RULE_CFA_SAVED_AT_FP && !load(pages, *cfa, cfa))
+    if (RARELY(rule.kind == RULE_CFA_SAVED_AT_FP) && !load(pages, *cfa, cfa))
         return false;
     /* Only a function that has not saved its return address can do without stack. */
-    return *cfa > frame->sp || (*cfa == frame->sp && frame->link);
+    return !RARELY(*cfa <= frame->sp) || (*cfa == frame->sp && frame->link);
 }
 
 static inline bool leave_frame(struct readable_pages *pages, struct registers *frame,
                                struct rule rule)
 {
     uintptr_t cfa;
-    if (rule.kind == RULE_UNKNOWN || !find_cfa(pages, frame, rule, &cfa))
+    if (RARELY(rule.kind == RULE_UNKNOWN) || !find_cfa(pages, frame, rule, &cfa))
         return false;
     uintptr_t pc = frame->link;
-    if (rule.return_place != PLACE_UNCHANGED &&
-        (rule.return_place != PLACE_AT_CFA || !load(pages, cfa + rule.return_offset, &pc)))
+    if (RARELY(rule.return_place != PLACE_AT_CFA) ? rule.return_place != PLACE_UNCHANGED
+                                                  : !load(pages, cfa + rule.return_offset, &pc))
         return false;
     /* A lost frame pointer ends the walk only at a frame that needs it. */
     uintptr_t fp = rule.fp_place == PLACE_UNCHANGED ? frame->fp : 0;
@@ -92,8 +97,8 @@ static enum walk_end walk_frames(struct walk *walk, bool trust_cache)
             return WALK_COMPLETE;
         if (count == walk->capacity)
             return WALK_OUT_OF_ROOM;
-        if (rule.kind == RULE_SIGNAL ? !leave_signal_frame(walk->pages, &frame)
-                                     : !leave_frame(walk->pages, &frame, rule))
+        if (RARELY(rule.kind == RULE_SIGNAL) ? !leave_signal_frame(walk->pages, &frame)
+                                             : !leave_frame(walk->pages, &frame, rule))
             return WALK_DEAD_END;
         walk->frames[count] = frame.pc;
     }
