@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("XPUTRACE_BUILD") or ROOT / "build").resolve()
 XPUTRACE = BUILD / "xputrace"
+RECORDER = BUILD / "libxputrace-recorder.so"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xputrace"
 SYCL_VERSIONS = ("2025.1", "2025.2", "2025.3")
 # Only so that a hang ends. No test passes or fails by how long something takes.
@@ -103,6 +104,11 @@ def run(*command, status=0, input=None, timeout=TIMEOUT, **options):
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
+def shell_status(process):
+    """The status that a shell would show for an ended process."""
+    return 128 - process.returncode if process.returncode < 0 else process.returncode
+
+
 def xputrace(*arguments, **options):
     return run(XPUTRACE, *arguments, **options)
 
@@ -126,6 +132,11 @@ def calls(recording, api=None):
 
 def summary(recording):
     return json.loads(xputrace("summary", "--format", "json", recording).stdout)
+
+
+def exports(library):
+    listing = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).stdout
+    return set(listing.split())
 
 
 def line_of(source, name):

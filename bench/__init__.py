@@ -1,0 +1,1 @@
+"""The benchmarks. `python3 -m bench --help` tells how to run some of them."""
