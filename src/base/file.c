@@ -87,3 +87,21 @@ bool file_remove_tree(const char *folder, struct error *error)
     return nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
            error_from_errno(error, "cannot remove %s", folder);
 }
+
+char *file_read_text(const char *path, size_t limit, struct error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t size = 0, mark = strlen(byte_order_mark);
+    char *text = file_read(path, limit, &size, error);
+    if (text && strlen(text) != size) {
+        error_set(error, "%s is not UTF-8 text: it has zero bytes, as UTF-16 does", path);
+        free(text);
+        return NULL;
+    }
+    if (text && strncmp(text, byte_order_mark, mark) == 0)
+        memmove(text, text + mark, size - mark + 1);
+    /* Old Macintosh line ends; those of Windows count as a blank and a line end. */
+    for (char *at = text; at && (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
+    return text;
+}

@@ -13,6 +13,9 @@ int file_open(const char *path, size_t *size);
 /* The contents with a NUL after them, which the caller frees. `size` may be NULL. */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 
+/* The same for a file that a person saved: without a byte order mark, and with \n for line ends. */
+char *file_read_text(const char *path, size_t limit, struct error *error);
+
 typedef ARRAY(char *) file_names;
 
 /* The names that end in `suffix`, in version order; none if the folder cannot be read. */

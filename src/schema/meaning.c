@@ -123,6 +123,7 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
             continue;
         if (statement_is(statement, "layer")) {
             schema->layer = strtoul(statement_word(statement, 1), NULL, 10);
+            schema->is_driven = statement_has_word(statement, "driven");
         } else if (statement_is(statement, "meaning")) {
             add_effects(meanings, schema, statement);
         } else if (statement_is(statement, "object") &&

@@ -6,30 +6,33 @@
 #include "schema/operand.h"
 
 // clang-format off
-#define VERBS(X)                                                                                 \
-    X(CREATES, "creates") X(LENDS, "lends") X(RETAINS, "retains") X(RELEASES, "releases")        \
-    X(DESTROYS, "destroys") X(DESCRIBES, "describes") X(ALLOCATES, "allocates")                  \
-    X(FREES, "frees") X(ENQUEUES, "enqueues") X(MARKS, "marks") X(APPENDS, "appends")            \
-    X(RUNS, "runs") X(READS, "reads") X(WRITES, "writes") X(TOUCHES, "touches") X(MAPS, "maps")  \
-    X(UNMAPS, "unmaps") X(SETS_ARGUMENT, "sets-argument") X(LAUNCHES, "launches")                \
-    X(BUILDS, "builds") X(WAITS, "waits") X(POLLS, "polls") X(COMPLETES, "completes")            \
-    X(RESOLVES, "resolves") X(TOLERATES, "tolerates") X(PROBES, "probes")                        \
-    X(DEPRECATED, "deprecated")
+#define VERBS(X) \
+    X(CREATES, "creates") X(LENDS, "lends") X(RETAINS, "retains") X(RELEASES, "releases") \
+    X(DESTROYS, "destroys") X(DESCRIBES, "describes") X(ALLOCATES, "allocates") X(FREES, "frees") \
+    X(ENQUEUES, "enqueues") X(MARKS, "marks") X(APPENDS, "appends") X(RUNS, "runs") \
+    X(READS, "reads") X(WRITES, "writes") X(TOUCHES, "touches") X(MAPS, "maps") \
+    X(UNMAPS, "unmaps") X(REQUIRES, "requires") X(SETS_ARGUMENT, "sets-argument") \
+    X(LAUNCHES, "launches") X(BUILDS, "builds") X(WAITS, "waits") X(POLLS, "polls") \
+    X(COMPLETES, "completes") X(WATCHES, "watches") X(OBSCURES, "obscures") X(BEGINS, "begins") \
+    X(ENDS, "ends") X(REPORTS, "reports") X(RESOLVES, "resolves") X(TOLERATES, "tolerates") \
+    X(PROBES, "probes") X(DEPRECATED, "deprecated")
 
-#define KEYS(X)                                                                                  \
-    X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent")    \
-    X(LIKE, "like") X(NATIVE, "native") X(OWNS, "owns") X(NAME, "name") X(SIZE, "size")          \
-    X(OFFSET, "offset") X(HOST, "host") X(USES_HOST, "uses-host") X(COPIES_HOST, "copies-host")  \
-    X(HOST_VISIBLE, "host-visible") X(READ_ONLY, "read-only") X(WRITE_ONLY, "write-only")        \
-    X(OUT_OF_ORDER, "out-of-order") X(WIDTH, "width") X(HEIGHT, "height") X(DEPTH, "depth")      \
-    X(LAYERS, "layers") X(FROM, "from") X(ELEMENT_SIZE, "element-size")                          \
-    X(ARGUMENTS, "arguments") X(KIND, "kind") X(PENDING, "pending") X(AFTER, "after")            \
-    X(SIGNALS, "signals") X(BLOCKING, "blocking") X(BARRIER, "barrier") X(ORIGIN_X, "x")         \
-    X(ORIGIN_Y, "y") X(ORIGIN_Z, "z") X(ROW_PITCH, "row-pitch") X(SLICE_PITCH, "slice-pitch")    \
-    X(POINTER, "pointer") X(FOR_READING, "for-reading") X(FOR_WRITING, "for-writing")            \
-    X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local")                    \
-    X(GLOBAL, "global") X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform")            \
-    X(SUCCESSOR, "successor")
+#define KEYS(X) \
+    X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent") \
+    X(LIKE, "like") X(NATIVE, "native") X(OWNS, "owns") X(NAME, "name") X(SIZE, "size") \
+    X(OFFSET, "offset") X(HOST, "host") X(USES_HOST, "uses-host") X(COPIES_HOST, "copies-host") \
+    X(HOST_VISIBLE, "host-visible") X(WRITE_COMBINED, "write-combined") X(READ_ONLY, "read-only") \
+    X(WRITE_ONLY, "write-only") X(OUT_OF_ORDER, "out-of-order") X(WIDTH, "width") \
+    X(HEIGHT, "height") X(DEPTH, "depth") X(LAYERS, "layers") X(SOURCE, "source") X(FROM, "from") \
+    X(ELEMENT_SIZE, "element-size") X(ARGUMENTS, "arguments") X(IS_POINTER, "is-pointer") \
+    X(IS_CPU, "is-cpu") X(SHARES_MEMORY, "shares-memory") X(COMPUTE_UNITS, "compute-units") \
+    X(LOG, "log") X(REUSED, "reused") X(KIND, "kind") X(PENDING, "pending") \
+    X(UNSAFE_ABOVE, "unsafe-above") X(AFTER, "after") X(SIGNALS, "signals") \
+    X(BLOCKING, "blocking") X(BARRIER, "barrier") X(ORIGIN_X, "x") X(ORIGIN_Y, "y") \
+    X(ORIGIN_Z, "z") X(ROW_PITCH, "row-pitch") X(SLICE_PITCH, "slice-pitch") \
+    X(POINTER, "pointer") X(FOR_READING, "for-reading") X(FOR_WRITING, "for-writing") \
+    X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local") X(GLOBAL, "global") \
+    X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform") X(SUCCESSOR, "successor")
 
 #define VERB_NAME(name, word) VERB_##name,
 enum verb { VERBS(VERB_NAME) VERB_COUNT };
@@ -72,6 +75,8 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
 void meanings_free(struct meanings *meanings);
 
 extern const struct meaning meaning_none;
+
+#define VERB_BIT(name) (UINT64_C(1) << VERB_##name)
 
 static inline bool function_does(const struct function *function, enum verb verb)
 {

@@ -5,7 +5,7 @@ static const struct type *add_step(struct term *term, const struct type *type, c
 {
     if (**path == '[') {
         char *end;
-        ARRAY_PUSH(term->steps, (struct step){STEP_ELEMENT, strtoul(*path + 1, &end, 10)});
+        ARRAY_PUSH(term->steps, (struct step){STEP_ELEMENT, strtoul(*path + 1, &end, 10), NULL});
         *path = end + (*end == ']');
         return type->target;
     }
@@ -15,15 +15,26 @@ static const struct type *add_step(struct term *term, const struct type *type, c
     const struct type *whole = type->target ? type->target : type;
     const struct member *field = members_find(&whole->fields, name);
     const struct constant *key = type_constant_named(whole, name);
+    if (whole->is_pair && whole->fields.count) {
+        ARRAY_PUSH(term->steps, (struct step){.kind = STEP_PAIR, .key = name});
+        return ARRAY_LAST(whole->fields).type;
+    }
     free(name);
     if (field) {
-        ARRAY_PUSH(term->steps, (struct step){STEP_FIELD, field->index});
+        ARRAY_PUSH(term->steps, (struct step){STEP_FIELD, field->index, NULL});
         return field->type;
     }
     if (!key || whole->kind != TYPE_PROPERTIES)
         return NULL;
-    ARRAY_PUSH(term->steps, (struct step){STEP_PROPERTY, key->number});
+    ARRAY_PUSH(term->steps, (struct step){STEP_PROPERTY, key->number, NULL});
     return key->selects ? key->selects : whole;
+}
+
+static void free_steps(struct term *term)
+{
+    ARRAY_EACH(step, term->steps)
+        free(step->key);
+    ARRAY_FREE(term->steps);
 }
 
 static bool bind_path(struct term *term, const struct function *function, const char *path,
@@ -38,7 +49,7 @@ static bool bind_path(struct term *term, const struct function *function, const 
     for (path += length; *type && *path;)
         *type = add_step(term, *type, &path);
     if (!*type) {
-        ARRAY_FREE(term->steps);
+        free_steps(term);
         term->member = NULL;
     }
     return *type != NULL;
@@ -103,7 +114,7 @@ void operand_free(struct operand *operand)
     if (!operand)
         return;
     ARRAY_EACH(term, operand->terms)
-        ARRAY_FREE(term->steps);
+        free_steps(term);
     ARRAY_FREE(operand->terms);
     free(operand);
 }

@@ -7,8 +7,9 @@
 
 /* From a value to a part of it. */
 struct step {
-    enum { STEP_FIELD, STEP_PROPERTY, STEP_ELEMENT } kind;
+    enum { STEP_FIELD, STEP_PROPERTY, STEP_ELEMENT, STEP_PAIR } kind;
     uint64_t number; /* the field's index, the property's key, or the element's index */
+    char *key;       /* of a pair */
 };
 
 struct term {

@@ -58,6 +58,7 @@ struct type {
     const struct type *target;        /* of a pointer or an array */
     ARRAY(struct constant) constants; /* of an enum, flags or properties */
     member_list fields;
+    bool is_pair; /* an array of them is a map, from the first field to the last */
     const struct object_type *object; /* of a handle, once the meaning is loaded */
 };
 
@@ -67,6 +68,7 @@ struct function {
     const struct statement *declaration; /* NULL for one that only a recording names */
     /* Counts the declarations of all versions, so a function that did not change keeps it. */
     uint32_t index;
+    uint32_t number; /* among all functions of a recording */
     bool is_note;
     member_list params;
     struct member result;
@@ -82,7 +84,9 @@ struct schema {
     ARRAY(struct type *) types;
     ARRAY(struct function *) functions;
     uint32_t declared_functions; /* in all versions */
-    unsigned layer;              /* once the meaning is loaded */
+    /* Once the meaning is loaded: */
+    unsigned layer;
+    bool is_driven; /* where the next layer is in use, that one makes all its calls */
 };
 
 /* A version that the script does not list has only the lines without `only=`. */

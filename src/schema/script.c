@@ -26,6 +26,10 @@ bool script_add(struct script *script, const char *file, const char *text, struc
 {
     char *rest = memory_string(text);
     ARRAY_PUSH(script->texts, rest);
+    /* Views print a schema's names as they are, and a recording brings its own schemas. */
+    for (char *at = rest; *at; at++)
+        if (*at == '"' || *at == '\\' || *at > '~' || (*at < ' ' && !strchr("\n\r\t", *at)))
+            *at = '?';
     for (unsigned number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");
         bool indented = *line == ' ' || *line == '\t';

@@ -95,7 +95,9 @@ static struct type *declare_record(struct builder *builder, const struct stateme
         return NULL;
     }
     enum type_kind kind = statement_is(line, "struct") ? TYPE_STRUCT : TYPE_UNION;
-    return add_type(builder, statement_word(line, 1), (struct type){.kind = kind, .size = size});
+    return add_type(
+        builder, statement_word(line, 1),
+        (struct type){.kind = kind, .size = size, .is_pair = statement_has_word(line, "pair")});
 }
 
 /* Makes the type without its values or fields, which may name types that are still to come. */

@@ -1,0 +1,88 @@
+#include "format/catalog.h"
+
+#include "base/embed.h"
+
+EMBED_TEXT(opencl_meaning, "api/opencl/meaning.api");
+EMBED_TEXT(ur_meaning, "api/ur/meaning.api");
+EMBED_TEXT(sycl_meaning, "api/sycl/meaning.api");
+
+static const struct {
+    const char *api, *text;
+} meaning_texts[] = {{"opencl", opencl_meaning}, {"ur", ur_meaning}, {"sycl", sycl_meaning}};
+
+struct entry {
+    struct script layout, meaning;
+    struct schema *schema;
+    struct meanings *meanings;
+    struct map undescribed; /* a name to its function, which owns the name */
+};
+
+static void free_name(void *function)
+{
+    free((char *)((struct function *)function)->name);
+}
+
+static void entry_free(void *pointer)
+{
+    struct entry *entry = pointer;
+    map_clear(&entry->undescribed, free_name);
+    meanings_free(entry->meanings);
+    schema_free(entry->schema);
+    script_free(&entry->layout);
+    script_free(&entry->meaning);
+    free(entry);
+}
+
+/* An API that this release has no meaning for is still decoded. */
+static bool entry_load(struct entry *entry, const char *path, const char *version,
+                       struct error *error)
+{
+    if (!script_add_file(&entry->layout, path, error) ||
+        !(entry->schema = schema_new(&entry->layout, version, error)))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(meaning_texts); i++)
+        if (strcmp(meaning_texts[i].api, entry->schema->api) == 0 &&
+            !script_add(&entry->meaning, "meaning.api", meaning_texts[i].text, error))
+            return false;
+    return (entry->meanings = meanings_load(entry->schema, &entry->meaning, error));
+}
+
+struct schema *catalog_load(struct catalog *catalog, const char *path, const char *version,
+                            struct error *error)
+{
+    char *key = memory_format("%s %s", path, version);
+    struct entry *entry = map_get_string(&catalog->entries, key);
+    if (!entry && entry_load(entry = NEW(struct entry), path, version, error)) {
+        *map_slot_string(&catalog->entries, key) = entry;
+        ARRAY_EACH(function, entry->schema->functions)
+            (*function)->number = catalog->function_count++;
+    } else if (!entry->meanings) {
+        entry_free(entry);
+        entry = NULL;
+    }
+    free(key);
+    return entry ? entry->schema : NULL;
+}
+
+const struct function *catalog_undescribed(struct catalog *catalog, struct schema *schema,
+                                           const char *name)
+{
+    struct entry *entry;
+    MAP_EACH(entry, &catalog->entries) {
+        if (entry->schema != schema)
+            continue;
+        struct function **slot = (struct function **)map_slot_string(&entry->undescribed, name);
+        if (!*slot) {
+            *slot = schema_add_undescribed(schema, memory_string(name));
+            (*slot)->meaning = &meaning_none;
+            (*slot)->number = catalog->function_count++;
+        }
+        return *slot;
+    }
+    return NULL;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    map_clear(&catalog->entries, entry_free);
+}

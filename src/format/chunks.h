@@ -1,0 +1,30 @@
+/* Finds a process's chunks in its segment files, in the order in which they began. */
+#ifndef FORMAT_CHUNKS_H
+#define FORMAT_CHUNKS_H
+
+#include "format/process.h"
+
+/* A mapping that its holder gives to chunk_unmap. `header` is NULL where there is none. */
+struct chunk {
+    const struct chunk_header *header;
+    uint32_t size; /* of what the file has, which a damaged header may overstate */
+};
+
+/* All zero is before the first chunk. */
+struct chunk_place {
+    uint32_t segment, offset;
+};
+
+struct chunk chunk_map(struct process *process, struct chunk_place place);
+/* The chunk at `place` or the first after it, if there is one yet. Moves `place` past it. */
+struct chunk chunk_map_next(struct process *process, struct chunk_place *place);
+void chunk_unmap(struct chunk *chunk);
+
+/* Whether its thread has left it, so that it will get no more records. */
+static inline bool chunk_is_finished(const struct chunk *chunk)
+{
+    /* Acquire, paired with the release in the recorder's leave_chunk. */
+    return __atomic_load_n(&chunk->header->used, __ATOMIC_ACQUIRE) != 0;
+}
+
+#endif

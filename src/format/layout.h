@@ -1,0 +1,218 @@
+/* The bytes of a recording, for the recorder that writes them and the reader that reads them.
+ * docs/format.md explains them. Nothing here may move or change its meaning: add to the reserved
+ * space, or add a kind. This header depends on nothing. */
+#ifndef FORMAT_LAYOUT_H
+#define FORMAT_LAYOUT_H
+
+#include <stdint.h>
+
+enum { FORMAT_VERSION = 1 };
+
+#define FORMAT_FILE "format"
+#define FORMAT_TITLE "xputrace recording"
+#define LAUNCH_SUFFIX ".launch"
+#define SCHEMA_SUFFIX ".schema"
+#define PROCESS_SUFFIX ".process"
+#define CONTROL_FILE "control"
+#define TABLE_FILE "table"
+#define SEGMENT_SUFFIX ".segment"
+#define SEGMENT_NAME "%06u" SEGMENT_SUFFIX
+/* Holds the absolute path of the launch file. It is all that a hook is told. */
+#define LAUNCH_VARIABLE "XPUTRACE_LAUNCH"
+
+/* "XPUL", "XPUP" and "XPUC". Each is stored last, once the rest of its header is there. */
+enum { LAUNCH_MAGIC = 0x4c555058, CONTROL_MAGIC = 0x50555058, CHUNK_MAGIC = 0x43555058 };
+
+enum { NAME_SIZE = 256 };
+
+struct clock_pair {
+    uint64_t ticks;
+    uint64_t nanoseconds; /* CLOCK_MONOTONIC */
+};
+
+enum clock_source { CLOCK_SOURCE_MONOTONIC, CLOCK_SOURCE_COUNTER };
+enum stack_level { STACKS_NONE, STACKS_OBJECTS, STACKS_COMMANDS, STACKS_ALL };
+enum launch_state { LAUNCH_RUNNING, LAUNCH_ENDED };
+
+/* One run of the launcher: what it asks of the hooks, and how its program ended. */
+struct launch_page {
+    uint32_t magic;
+    uint32_t state;
+    uint32_t clock_source;
+    uint32_t stack_level;
+    int32_t pid; /* the program's */
+    int32_t wait_status;
+    int32_t rank;             /* -1 outside a job */
+    uint32_t failed_attaches; /* processes that could not make their files */
+    int32_t attach_errno;
+    uint32_t lockstep; /* 1 while threads must wait at each entry until the launcher has read it */
+    uint64_t start_realtime;
+    struct clock_pair start, calibrated, end;
+    char host[NAME_SIZE];
+    char job[NAME_SIZE];
+    char apis[NAME_SIZE]; /* with commas between */
+    char command[2048];
+    char obstacle[512]; /* why no hook could attach, if the launcher knows */
+    /* Lockstep: a thread takes the next ticket, and waits until `granted` has reached it. */
+    uint32_t tickets, granted;
+    int32_t halted_tid; /* this thread must raise `halt_signal`, or for 0 exit, before it goes on */
+    int32_t halt_signal;
+    uint8_t reserved[656];
+};
+
+enum process_state {
+    PROCESS_RUNNING, /* also after a kill, _exit or exec */
+    PROCESS_CALLED_EXIT,
+    PROCESS_LEFT_MAIN,
+};
+
+enum { PROCESS_FORKED = 1 };
+
+/* What a process must be able to say even when the disk is full. */
+struct control_page {
+    uint32_t magic;
+    uint32_t state;
+    int32_t pid, parent_pid;
+    uint32_t flags;
+    int32_t loss_errno;
+    uint64_t lost_calls;
+    uint64_t start_realtime;
+    struct clock_pair start;
+    uint64_t end_ticks;
+    char launch[NAME_SIZE]; /* the launch file's name */
+    char command[2048];
+    uint8_t reserved[1728];
+};
+
+enum table_kind {
+    TABLE_BYTES = 1, /* a string without its NUL, or other bytes */
+    TABLE_STACK,
+    TABLE_MODULE,
+    TABLE_UNLOAD,
+    TABLE_SITE,
+    TABLE_SCHEMA,
+    TABLE_FUNCTION,
+    TABLE_PROBLEM, /* text: why some calls of this process are not recorded in full */
+};
+
+/* Entries are numbered from 1 in the order of the file; 0 names nothing. */
+struct table_head {
+    uint32_t kind;
+    uint32_t size; /* of what follows; the next entry starts right after it */
+};
+
+enum { TABLE_SIZE_LIMIT = 16 << 20, STACK_DEPTH_LIMIT = 128, BUILD_ID_LIMIT = 64 };
+
+struct table_stack {
+    uint64_t complete;                     /* 1 if it reaches the thread's outermost frame */
+    uint64_t addresses[STACK_DEPTH_LIMIT]; /* return addresses, innermost first; only those used */
+};
+
+/* Its path follows. */
+struct table_module {
+    uint64_t start, end, bias;
+    uint64_t ticks; /* when it was first seen */
+    uint32_t build_id_size, reserved;
+    uint8_t build_id[BUILD_ID_LIMIT];
+};
+
+struct table_unload {
+    uint64_t ticks; /* when it was first missed */
+    uint32_t module, reserved;
+};
+
+/* A source location that the runtime gave. */
+struct table_site {
+    uint32_t function, file; /* strings */
+    uint32_t line, column;
+};
+
+struct table_schema {
+    uint32_t first_kind;
+    uint32_t file, version; /* strings */
+};
+
+/* A function that its schema does not describe. Its name follows. */
+struct table_function {
+    uint32_t kind;
+    uint32_t first_kind; /* of its schema */
+};
+
+enum { ENCODING_PLAIN };
+enum { CHUNK_AFTER_GAP = 1 };
+enum { SEGMENT_SIZE = 4 << 20 };
+
+/* A chunk holds records of one thread, and decodes alone. */
+struct chunk_header {
+    uint32_t magic;
+    uint32_t size; /* with this header; the next chunk of the segment starts there */
+    uint16_t encoding, flags;
+    uint32_t thread; /* from 1, in its process; unlike a tid, never used twice */
+    int32_t tid;
+    uint32_t sequence;   /* from 0, among its thread's chunks */
+    uint64_t first_call; /* the thread's entries before this chunk */
+    uint32_t depth;      /* its calls in flight at the start of this chunk */
+    uint32_t used;       /* bytes with this header; 0 until the thread has left the chunk */
+    struct clock_pair begin;
+    uint64_t end_ticks;
+    uint32_t next_segment, next_offset; /* the thread's next chunk; 0, 0 if there is none */
+    char thread_name[16];
+    uint8_t reserved[40];
+};
+
+/* A record is a whole number of 4-byte words. The first, its head, has its length in words and
+ * its kind. A length of 0 ends the data. */
+enum {
+    RECORD_WORD = 4,
+    RECORD_KIND_SHIFT = 18,
+    RECORD_SIZE_LIMIT = ((1 << RECORD_KIND_SHIFT) - 1) * RECORD_WORD,
+    RECORD_KINDS = 1 << (32 - RECORD_KIND_SHIFT),
+};
+
+enum record_kind {
+    RECORD_IN_PROGRESS = 1, /* with length 0: the thread is about to read the clock */
+    RECORD_STACK,           /* a table number, for the next timed record */
+    RECORD_SITE,            /* the same */
+    /* From here on, records are timed. Function `index` of a schema has the kinds
+     * first_kind + 2 * index for its entry or note, and one more for its exit. */
+    RECORD_FIRST_TIMED = 256,
+    RECORD_KINDS_PER_SCHEMA = 2048,
+};
+
+/* A timed record's second word is the ticks since the chunk's begin or its last wide time. With
+ * this value there instead, the record's last 8 bytes are the ticks in full. */
+#define RECORD_WIDE_TIME UINT32_MAX
+enum { RECORD_TIMED_HEAD = 8 };
+
+/* After a timed record's fixed part come attachments: copies of what its pointers lead to. Each
+ * starts with a word that has its length in bytes, flags, and the parameter that points to it. */
+enum {
+    ATTACHMENT_SIZE_MASK = (1 << 20) - 1,
+    ATTACHMENT_CUT = 1 << 20,      /* there was more: past a limit, or unreadable */
+    ATTACHMENT_IN_TABLE = 1 << 21, /* its 4 bytes are the number of a table entry */
+    ATTACHMENT_OWNER_SHIFT = 24,
+    ATTACHMENT_BY_ADDRESS = 255, /* no parameter: the 8-byte address comes before the bytes */
+    ATTACHMENT_COUNT_LIMIT = 16384,
+};
+
+static inline uint32_t record_head(uint32_t kind, uint32_t size)
+{
+    return kind << RECORD_KIND_SHIFT | size / RECORD_WORD;
+}
+
+static inline uint32_t record_size(uint32_t head)
+{
+    return (head & ((1 << RECORD_KIND_SHIFT) - 1)) * RECORD_WORD;
+}
+
+static inline uint32_t record_padded(uint32_t size)
+{
+    return (size + RECORD_WORD - 1) & ~(uint32_t)(RECORD_WORD - 1);
+}
+
+_Static_assert(sizeof(struct launch_page) == 4096, "the layout is frozen");
+_Static_assert(sizeof(struct control_page) == 4096, "the layout is frozen");
+_Static_assert(sizeof(struct chunk_header) == 128, "the layout is frozen");
+_Static_assert(sizeof(struct table_module) == 104, "the layout is frozen");
+
+#endif

@@ -1,0 +1,76 @@
+/* One recorded process, as a reader sees it. Its recording owns it. */
+#ifndef FORMAT_PROCESS_H
+#define FORMAT_PROCESS_H
+
+#include "format/table.h"
+#include "schema/schema.h"
+
+struct recording;
+
+struct process_schema {
+    uint32_t first_kind;
+    struct schema *schema;
+    const struct function *functions[RECORD_KINDS_PER_SCHEMA / 2];
+};
+
+struct process {
+    struct recording *recording;
+    const struct launch *launch;
+    char *folder;
+    struct control_page control; /* a copy, with its strings terminated */
+    bool is_running, is_damaged;
+    uint64_t calls;         /* read so far */
+    ARRAY(char *) problems; /* the hooks' own words on what they could not record */
+
+    int64_t start_time;
+    uint64_t nanoseconds_per_tick; /* with 32 bits of fraction */
+
+    struct table table;
+    size_t entries_learned;
+    ARRAY(struct process_schema *) schemas;
+
+    void *model; /* the model's, between the process's begin and end */
+};
+
+enum process_ending {
+    ENDING_MAIN_RETURNED,
+    ENDING_CALLED_EXIT,
+    ENDING_STILL_RUNNING,
+    ENDING_SIGNAL, /* known only of the launcher's own child */
+    ENDING_UNSEEN, /* a kill, _exit or exec */
+};
+
+/* NULL if its control page is not whole. */
+struct process *process_open(struct recording *recording, const char *name);
+void process_refresh(struct process *process);
+/* Reads what its table has gained: schemas, functions and problems. */
+void process_learn(struct process *process);
+/* Frees what only the reading of its records needs. */
+void process_retire(struct process *process);
+void process_free(struct process *process);
+void process_note_damage(struct process *process, const char *cause);
+
+enum process_ending process_ending(const struct process *process);
+/* Whether every call that it made so far is in the recording. */
+bool process_is_whole(const struct process *process);
+/* The present moment on the recording's time line. */
+int64_t process_now(const struct process *process);
+
+/* Nanoseconds since the recording began. */
+static inline int64_t process_time(const struct process *process, uint64_t ticks)
+{
+    __int128 elapsed = (int64_t)(ticks - process->control.start.ticks);
+    return (int64_t)(process->start_time +
+                     (uint64_t)(elapsed * (int64_t)process->nanoseconds_per_tick >> 32));
+}
+
+/* The function that a timed record belongs to, or NULL. */
+static inline const struct function *process_function(const struct process *process, uint32_t kind)
+{
+    ARRAY_EACH(schema, process->schemas)
+        if (kind - (*schema)->first_kind < RECORD_KINDS_PER_SCHEMA)
+            return (*schema)->functions[(kind - (*schema)->first_kind) / 2];
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* Walks a recording: the entries and exits of all threads and processes, merged by time. It
+ * streams, and can follow a recording that is still being written. */
+#ifndef FORMAT_READER_H
+#define FORMAT_READER_H
+
+#include "format/call.h"
+#include "format/recording.h"
+
+enum event_kind {
+    EVENT_ENTRY,
+    /* Once for each entry. A call that never returned has it at its process's end, or at a gap. */
+    EVENT_EXIT,
+    EVENT_NOTE,
+    EVENT_PROCESS_BEGIN,
+    EVENT_PROCESS_END,
+    EVENT_IDLE, /* when following: nothing for now; call reader_wait */
+    EVENT_END,
+};
+
+/* What it points to is valid until the next event, or for an entry, until its exit. */
+struct event {
+    enum event_kind kind;
+    struct call *call;
+    struct process *process;
+};
+
+struct reader;
+
+/* Borrows the recording, which can be read only once. Without `follow`, it reads up to now. */
+struct reader *reader_new(struct recording *recording, bool follow);
+void reader_free(struct reader *reader);
+struct event reader_next(struct reader *reader);
+/* Sleeps a moment, then looks for what is new. */
+void reader_wait(struct reader *reader);
+/* Looks for all that is there now, with no time of grace. False if a thread is in the middle of a
+ * record, so that it must be tried again. */
+bool reader_catch_up(struct reader *reader);
+/* Makes it read up to now, and end there. */
+void reader_stop_following(struct reader *reader);
+
+#endif

@@ -1,0 +1,321 @@
+#include "format/stream.h"
+
+#include "format/value.h"
+
+struct stream *stream_new(struct process *process, const struct chunk_header *first)
+{
+    struct stream *stream = NEW(struct stream);
+    stream->thread =
+        (struct thread){.process = process, .number = first->thread, .tid = first->tid};
+    return stream;
+}
+
+void stream_free(struct stream *stream)
+{
+    ARRAY_EACH(open, stream->calls) {
+        free((*open)->entry_copy);
+        free((*open)->exit_copy);
+        free(*open);
+    }
+    ARRAY_EACH(chunk, stream->waiting)
+        chunk_unmap(chunk);
+    chunk_unmap(&stream->cursor.chunk);
+    ARRAY_FREE(stream->calls);
+    ARRAY_FREE(stream->waiting);
+    free(stream->thread.model);
+    free(stream);
+}
+
+void stream_add_chunk(struct stream *stream, struct chunk chunk)
+{
+    ARRAY_PUSH(stream->waiting, chunk);
+}
+
+void stream_close(struct stream *stream)
+{
+    stream->is_closed = true;
+    stream->abandoning = stream->depth;
+    stream->next = (struct timed){.time = stream->next.time};
+}
+
+static struct cursor cursor_at_start(struct chunk chunk)
+{
+    return (struct cursor){chunk, sizeof *chunk.header, chunk.header->begin.ticks};
+}
+
+/* The head of the record at the cursor, or 0 at the end of the chunk. */
+static inline uint32_t stream_head(const struct cursor *cursor)
+{
+    if (cursor->offset + RECORD_WORD > cursor->chunk.size)
+        return 0;
+    const uint32_t *head = (const uint32_t *)((const char *)cursor->chunk.header + cursor->offset);
+    /* Acquire, paired with the release in the recorder's record_publish. */
+    return __atomic_load_n(head, __ATOMIC_ACQUIRE);
+}
+
+static const struct function *find_function(struct process *process, uint32_t kind)
+{
+    const struct function *function = process_function(process, kind);
+    if (!function && process->is_running) {
+        process_learn(process);
+        function = process_function(process, kind);
+    }
+    if (!function)
+        process_note_damage(process, "it has records of a function that its table does not name");
+    return function;
+}
+
+/* False for a record that is too short for what it claims to be. */
+static inline bool decode_timed(struct process *process, struct cursor *cursor,
+                                const uint32_t *words, struct timed *timed)
+{
+    uint32_t kind = words[0] >> RECORD_KIND_SHIFT, size = record_size(words[0]) - RECORD_TIMED_HEAD;
+    uint64_t ticks = cursor->base_ticks + words[1];
+    timed->bytes.data = (const uint8_t *)words + RECORD_TIMED_HEAD;
+    if (words[1] == RECORD_WIDE_TIME) {
+        if (size < sizeof ticks)
+            return false;
+        size -= sizeof ticks;
+        memcpy(&ticks, timed->bytes.data + size, sizeof ticks);
+        cursor->base_ticks = ticks;
+    }
+    timed->bytes.size = size;
+    timed->time = process_time(process, ticks);
+    timed->is_exit = kind & 1;
+    timed->function = find_function(process, kind);
+    return !timed->function || !(timed->is_exit ? size && size < timed->function->exit_size
+                                                : size < timed->function->entry_size);
+}
+
+/* Reads on to the next timed record of the chunk. Annotations gather in `timed` until then. */
+static inline bool read_timed(struct process *process, struct cursor *cursor, struct timed *timed)
+{
+    for (uint32_t head, size; (size = record_size(head = stream_head(cursor)));) {
+        const uint32_t *words =
+            (const uint32_t *)((const char *)cursor->chunk.header + cursor->offset);
+        uint32_t kind = head >> RECORD_KIND_SHIFT;
+        if (size < 2 * RECORD_WORD || size > cursor->chunk.size - cursor->offset ||
+            (kind >= RECORD_FIRST_TIMED && !decode_timed(process, cursor, words, timed))) {
+            process_note_damage(process, "a record is damaged; the rest of its chunk is left out");
+            cursor->offset = cursor->chunk.size;
+            break;
+        }
+        cursor->offset += size;
+        if (kind >= RECORD_FIRST_TIMED && timed->function)
+            return true;
+        if (kind == RECORD_STACK)
+            timed->stack = words[1];
+        else if (kind == RECORD_SITE)
+            timed->site = words[1];
+    }
+    timed->function = NULL;
+    return false;
+}
+
+static void keep_copy(struct span *span, void **copy)
+{
+    if (span->data && !*copy)
+        span->data = *copy = memory_copy(span->data, span->size);
+}
+
+static void leave_chunk(struct stream *stream)
+{
+    const struct chunk_header *header = stream->cursor.chunk.header;
+    if (header->used && header->used != stream->cursor.offset)
+        process_note_damage(stream->thread.process, "a chunk has lost records");
+    for (unsigned i = 0; i < stream->depth; i++) {
+        struct open_call *open = stream->calls.items[i];
+        keep_copy(&open->call.entry, &open->entry_copy);
+        keep_copy(&open->call.exit, &open->exit_copy);
+    }
+    stream->is_over = !header->next_segment && !stream->waiting.count;
+    stream->expects_chunk = header->next_segment != 0;
+    chunk_unmap(&stream->cursor.chunk);
+}
+
+static void enter_chunk(struct stream *stream)
+{
+    struct chunk chunk = stream->waiting.items[0];
+    memmove(stream->waiting.items, stream->waiting.items + 1,
+            --stream->waiting.count * sizeof chunk);
+    if ((chunk.header->flags & CHUNK_AFTER_GAP) || chunk.header->sequence != stream->next_chunk) {
+        stream->abandoning = stream->depth;
+        stream->next = (struct timed){.time = stream->next.time};
+    }
+    stream->cursor = cursor_at_start(chunk);
+    stream->next_chunk = chunk.header->sequence + 1;
+    stream->sequence = chunk.header->first_call;
+    stream->is_over = stream->expects_chunk = false;
+}
+
+/* An exit ends the innermost open call of its function. One that has none is dropped: its entry
+ * was lost, or made before a fork. */
+static void match_exit(struct stream *stream)
+{
+    for (unsigned i = stream->depth; i-- > 0;) {
+        if (stream->calls.items[i]->call.function == stream->next.function) {
+            stream->abandoning = stream->depth - 1 - i;
+            return;
+        }
+    }
+    stream->next = (struct timed){.time = stream->next.time};
+}
+
+bool stream_ready(struct stream *stream)
+{
+    struct cursor *cursor = &stream->cursor;
+    while (!stream->next.function && !stream->abandoning) {
+        if (stream->is_closed)
+            return false;
+        if (!cursor->chunk.header) {
+            if (!stream->waiting.count)
+                return false;
+            enter_chunk(stream);
+        } else if (read_timed(stream->thread.process, cursor, &stream->next)) {
+            if (stream->next.is_exit)
+                match_exit(stream);
+        } else if (!chunk_is_finished(&cursor->chunk) && !stream->waiting.count) {
+            stream->is_in_progress = stream_head(cursor) != 0;
+            return false;
+        } else if (!record_size(stream_head(cursor))) { /* a last record may have come meanwhile */
+            leave_chunk(stream);
+        }
+    }
+    stream->is_in_progress = false;
+    return true;
+}
+
+static inline void set_exit(struct call *call, const struct timed *exit)
+{
+    const struct function *function = call->function;
+    call->has_returned = true;
+    call->end = exit->time > call->begin ? exit->time : call->begin;
+    call->exit = exit->bytes;
+    if (exit->stack)
+        call->stack = exit->stack;
+    if (!function->status) {
+        call->failed =
+            function->result.type->kind == TYPE_POINTER && !call_number(call, &function->result);
+    } else if (exit->bytes.size) {
+        memcpy(&call->status, exit->bytes.data, sizeof call->status);
+        call->failed = call->status != 0;
+    }
+}
+
+/* Goes on to the thread's next chunk, for a look ahead. The first is the stream's own. */
+static bool peek_next_chunk(const struct stream *stream, struct cursor *cursor)
+{
+    const struct chunk_header *header = cursor->chunk.header;
+    if (!chunk_is_finished(&cursor->chunk) || header->used != cursor->offset)
+        return false;
+    struct chunk next = chunk_map(stream->thread.process,
+                                  (struct chunk_place){header->next_segment, header->next_offset});
+    if (!next.header || next.header->thread != header->thread ||
+        next.header->sequence != header->sequence + 1 || (next.header->flags & CHUNK_AFTER_GAP)) {
+        chunk_unmap(&next);
+        return false;
+    }
+    if (header != stream->cursor.chunk.header)
+        chunk_unmap(&cursor->chunk);
+    *cursor = cursor_at_start(next);
+    return true;
+}
+
+/* Finds the exit of a call that has others nested in it, or that ends in a later chunk. */
+static void look_ahead(struct stream *stream, struct open_call *open)
+{
+    struct cursor cursor = stream->cursor;
+    struct timed timed = stream->next;
+    for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
+        if (timed.function && timed.is_exit && depth-- == 0) {
+            if (timed.function == open->call.function)
+                set_exit(&open->call, &timed);
+            break;
+        }
+        if (timed.function) {
+            depth += !timed.is_exit && !timed.function->is_note;
+            timed.stack = 0;
+        }
+        if (!read_timed(stream->thread.process, &cursor, &timed) &&
+            !peek_next_chunk(stream, &cursor))
+            break;
+    }
+    if (cursor.chunk.header != stream->cursor.chunk.header) {
+        keep_copy(&open->call.exit, &open->exit_copy);
+        chunk_unmap(&cursor.chunk);
+    }
+}
+
+static struct open_call *open_call(struct stream *stream)
+{
+    if (stream->depth == stream->calls.count)
+        ARRAY_PUSH(stream->calls, NEW(struct open_call));
+    struct open_call *open = stream->calls.items[stream->depth];
+    if (open->entry_copy || open->exit_copy) {
+        free(open->entry_copy);
+        free(open->exit_copy);
+        open->entry_copy = open->exit_copy = NULL;
+    }
+    struct call *parent = stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
+    const struct timed *entry = &stream->next;
+    unsigned layer = entry->function->schema->layer;
+    open->call = (struct call){
+        .function = entry->function,
+        .thread = &stream->thread,
+        .parent = parent,
+        .sequence = stream->sequence,
+        .depth = stream->depth,
+        /* A callback's calls are the program's, if the call that ran the callback was. */
+        .is_beneath = parent && (parent->function->schema->layer > layer ||
+                                 (parent->is_beneath && parent->function->schema->layer == layer)),
+        .begin = entry->time,
+        .stack = entry->stack,
+        .site = entry->site,
+        .entry = entry->bytes,
+    };
+    stream->next = (struct timed){.time = entry->time};
+    return open;
+}
+
+static struct event take_entry(struct stream *stream)
+{
+    if (stream->depth == CALL_DEPTH_LIMIT) {
+        process_note_damage(stream->thread.process, "its calls nest more than 64 deep");
+        stream->abandoning = stream->depth;
+        return stream_take(stream);
+    }
+    struct open_call *open = open_call(stream);
+    struct call *call = &open->call;
+    if (call->function->is_note) {
+        call->end = call->begin;
+        call->has_returned = true;
+        return (struct event){EVENT_NOTE, call, stream->thread.process};
+    }
+    stream->depth++;
+    stream->sequence++;
+    stream->thread.process->calls++;
+    read_timed(stream->thread.process, &stream->cursor, &stream->next);
+    if (stream->next.function == call->function && stream->next.is_exit) {
+        set_exit(call, &stream->next);
+    } else {
+        look_ahead(stream, open);
+        if (stream->next.function && stream->next.is_exit)
+            match_exit(stream);
+    }
+    return (struct event){EVENT_ENTRY, call, stream->thread.process};
+}
+
+struct event stream_take(struct stream *stream)
+{
+    if (!stream->abandoning && !stream->next.is_exit)
+        return take_entry(stream);
+    struct call *call = &stream->calls.items[--stream->depth]->call;
+    if (stream->abandoning) {
+        stream->abandoning--;
+    } else {
+        if (!call->has_returned)
+            set_exit(call, &stream->next);
+        stream->next = (struct timed){.time = stream->next.time};
+    }
+    return (struct event){EVENT_EXIT, call, stream->thread.process};
+}

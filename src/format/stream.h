@@ -1,0 +1,56 @@
+/* One thread's records, decoded in order into entries and exits. Private to the reader. */
+#ifndef FORMAT_STREAM_H
+#define FORMAT_STREAM_H
+
+#include "format/chunks.h"
+#include "format/reader.h"
+
+/* A place among a chunk's records. */
+struct cursor {
+    struct chunk chunk;
+    uint32_t offset;
+    uint64_t base_ticks;
+};
+
+/* A timed record, with the annotations that came before it. */
+struct timed {
+    const struct function *function;
+    bool is_exit;
+    int64_t time;
+    uint32_t stack, site;
+    struct span bytes;
+};
+
+struct open_call {
+    struct call call;
+    void *entry_copy, *exit_copy; /* once the chunk that held them is gone */
+};
+
+struct stream {
+    struct thread thread;
+    struct cursor cursor;
+    ARRAY(struct chunk) waiting; /* its chunks that were found before it had read this one */
+    uint32_t next_chunk;         /* the sequence number that its next chunk should have */
+    uint64_t sequence;
+
+    struct timed next;   /* `function` is NULL until one is read */
+    bool is_in_progress; /* the thread is between reading the clock and storing a record */
+    bool is_over;        /* the thread has ended, and all is read */
+    bool is_closed;
+    bool expects_chunk;              /* its last chunk named a next one */
+    unsigned abandoning;             /* open calls whose exits will never come */
+    ARRAY(struct open_call *) calls; /* by depth; those from `depth` on are spare */
+    unsigned depth;
+};
+
+struct stream *stream_new(struct process *process, const struct chunk_header *first);
+void stream_free(struct stream *stream);
+/* Takes over the chunk. */
+void stream_add_chunk(struct stream *stream, struct chunk chunk);
+/* Leaves only the exits of its open calls to come. */
+void stream_close(struct stream *stream);
+/* Whether there is an event; its time is then `next.time`. Ends the life of the last event. */
+bool stream_ready(struct stream *stream);
+struct event stream_take(struct stream *stream);
+
+#endif

@@ -1,0 +1,73 @@
+/* A call's arguments and result, decoded by their types. A value borrows from its call. */
+#ifndef FORMAT_VALUE_H
+#define FORMAT_VALUE_H
+
+#include "format/call.h"
+
+enum value_kind {
+    VALUE_SCALAR, /* `type` says how to show `number`; a pointer that was not followed is one */
+    VALUE_STRING,
+    VALUE_BYTES,
+    VALUE_LIST, /* of `type` */
+    VALUE_STRUCT,
+    VALUE_MAP, /* a property list, or an array of pairs */
+};
+
+struct value {
+    enum value_kind kind;
+    const struct type *type;
+    uint64_t number; /* extended by sign if the type has one */
+    struct span bytes;
+    bool is_cut; /* there was more than was recorded */
+
+    const struct call *call;
+    bool at_exit, has_sized_items;
+    uint8_t depth;
+};
+
+/* The bytes at `data` as an integer of this type. */
+static inline uint64_t value_load(const struct type *type, const uint8_t *data, size_t size)
+{
+    uint64_t number = 0;
+    if (size == sizeof(uint64_t)) {
+        memcpy(&number, data, sizeof(uint64_t));
+        return number;
+    }
+    if (size == sizeof(uint32_t))
+        memcpy(&number, data, sizeof(uint32_t));
+    else
+        memcpy(&number, data, size < sizeof number ? size : sizeof number);
+    unsigned spare = size && size < sizeof number ? 64 - 8 * size : 0;
+    return type->is_signed ? (uint64_t)((int64_t)(number << spare) >> spare) : number;
+}
+
+/* A parameter or the result as it was passed: for a pointer, its address. */
+static inline uint64_t call_number(const struct call *call, const struct member *member)
+{
+    const struct span *record = member == &call->function->result ? &call->exit : &call->entry;
+    return record->size
+               ? value_load(member->type, record->data + member->offset, member->type->size)
+               : 0;
+}
+
+/* As a constant of its schema's status type has it. */
+static inline uint64_t call_status(const struct call *call)
+{
+    return value_load(call->function->schema->status, (const uint8_t *)&call->status,
+                      sizeof call->status);
+}
+
+/* A parameter or the result; for a pointer, its target if that was recorded. */
+struct value call_value(const struct call *call, const struct member *member);
+
+/* Walks a list, struct or map. `*position` starts at 0. `key`, which may be NULL, gets a field's
+ * name or a map's key. */
+bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item);
+
+/* A pointer whose target is not in the recording, or NULL. */
+static inline bool value_is_address(const struct value *value)
+{
+    return value->kind == VALUE_SCALAR && value->type->kind == TYPE_POINTER;
+}
+
+#endif

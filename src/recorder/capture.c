@@ -1,0 +1,199 @@
+#include "recorder/capture.h"
+
+#include "recorder/table.h"
+
+enum {
+    /* Longer ones go to the table, where a repeat costs nothing. */
+    INLINE_STRING_LIMIT = 256,
+    INLINE_LIMIT = 32 << 10,
+    /* Of elements wider than a byte. Bytes, such as a program's source, reach TABLE_SIZE_LIMIT. */
+    ELEMENT_LIMIT = 64 << 10,
+    PROPERTY_LIMIT = 256,
+    LINK_DEPTH_LIMIT = 16,
+};
+
+static size_t readable_size(uint64_t address, size_t size)
+{
+    return readable_prefix(&this_thread->pages, address, size);
+}
+
+uint64_t capture_peek(uint64_t address, size_t size, uint64_t otherwise)
+{
+    if (!readable(&this_thread->pages, address, size))
+        return otherwise;
+    uint64_t value = 0;
+    memcpy(&value, (const void *)address, size);
+    return value;
+}
+
+static bool make_room(struct record *record, size_t size)
+{
+    size_t used = record->end - record->start;
+    if (used + size + RECORD_SLACK > RECORD_SIZE_LIMIT)
+        return false;
+    if (size + RECORD_SLACK <= (size_t)(this_thread->limit - record->end))
+        return true;
+    uint8_t *start = thread_move_record(record->start, used, size + RECORD_SLACK);
+    if (start)
+        *record = (struct record){start, start + used};
+    return start != NULL;
+}
+
+/* The bytes are known to be readable. `flags` may ask for the table. */
+static struct record attach(struct record record, unsigned owner, uint64_t address, size_t size,
+                            uint32_t flags)
+{
+    const void *bytes = (const void *)address;
+    uint32_t number;
+    if (size > INLINE_LIMIT || (flags & ATTACHMENT_IN_TABLE)) {
+        if (!(number = table_intern(TABLE_BYTES, bytes, size)))
+            return record;
+        flags |= ATTACHMENT_IN_TABLE;
+        bytes = &number;
+        size = sizeof number;
+    }
+    if (!make_room(&record, RECORD_WORD + sizeof address + record_padded(size)))
+        return record;
+    *(uint32_t *)record.end = owner << ATTACHMENT_OWNER_SHIFT | flags | size;
+    record.end += RECORD_WORD;
+    if (owner == ATTACHMENT_BY_ADDRESS)
+        record.end = mempcpy(record.end, &address, sizeof address);
+    memcpy(record.end, bytes, size);
+    record.end += record_padded(size);
+    return record;
+}
+
+/* Lowers `count` to the elements that were read. */
+static struct record attach_array(struct record record, unsigned owner, uint64_t address,
+                                  uint64_t *count, uint32_t element_size)
+{
+    uint64_t wanted = *count, limit = element_size == 1 ? TABLE_SIZE_LIMIT : ELEMENT_LIMIT;
+    size_t size = (wanted < limit ? wanted : limit) * element_size;
+    size_t got =
+        address ? readable_size(address, size < TABLE_SIZE_LIMIT ? size : TABLE_SIZE_LIMIT) : 0;
+    *count = got == size && wanted <= limit ? wanted : got / element_size;
+    if (!address || (wanted && !*count))
+        return record;
+    return attach(record, owner, address, *count * element_size,
+                  *count < wanted ? ATTACHMENT_CUT : 0);
+}
+
+struct record capture_array(struct record record, unsigned owner, uint64_t address, uint64_t count,
+                            uint32_t element_size)
+{
+    return attach_array(record, owner, address, &count, element_size);
+}
+
+/* False if no NUL was found in what can be read, up to the limit. */
+static bool measure_string(uint64_t address, size_t *length)
+{
+    for (*length = 0; *length < TABLE_SIZE_LIMIT;) {
+        uint64_t at = address + *length;
+        size_t in_page = READABLE_PAGE - at % READABLE_PAGE;
+        if (!readable(&this_thread->pages, at, 1))
+            return false;
+        size_t found = strnlen((const char *)at, in_page);
+        *length += found;
+        if (found < in_page && *length <= TABLE_SIZE_LIMIT)
+            return true;
+    }
+    *length = TABLE_SIZE_LIMIT;
+    return false;
+}
+
+struct record capture_string(struct record record, unsigned owner, uint64_t address,
+                             uint64_t length)
+{
+    if (!address)
+        return record;
+    size_t size;
+    bool whole;
+    if (length) {
+        size = readable_size(address, length < TABLE_SIZE_LIMIT ? length : TABLE_SIZE_LIMIT);
+        whole = size == length;
+    } else {
+        whole = measure_string(address, &size);
+    }
+    if (!whole && !size)
+        return record;
+    return attach(record, owner, address, size,
+                  (whole ? 0 : ATTACHMENT_CUT) |
+                      (size > INLINE_STRING_LIMIT ? ATTACHMENT_IN_TABLE : 0));
+}
+
+struct record capture_properties(struct record record, unsigned owner, uint64_t address,
+                                 uint32_t element_size)
+{
+    uint64_t count = 0;
+    while (address && count < PROPERTY_LIMIT &&
+           capture_peek(address + count * element_size, element_size, 0))
+        count += 2;
+    return capture_array(record, owner, address, count + 1, element_size);
+}
+
+static struct record follow(struct record record, unsigned owner, uint64_t address, uint64_t count,
+                            const struct shape *shape, unsigned depth, unsigned *budget);
+
+static uint64_t sibling_value(uint64_t element, struct sibling sibling, uint64_t otherwise)
+{
+    return sibling.size ? capture_peek(element + sibling.offset, sibling.size, 0) : otherwise;
+}
+
+/* A struct of a type that is not described still shows its type, and leads on. */
+static const struct shape *chained_shape(const struct chained *chain, uint64_t address)
+{
+    uint32_t type = capture_peek(address, sizeof type, 0);
+    while (chain[1].shape && chain->type != type)
+        chain++;
+    return chain->shape;
+}
+
+static struct record follow_link(struct record record, uint64_t element, const struct link *link,
+                                 unsigned depth, unsigned *budget)
+{
+    uint64_t target = capture_peek(element + link->offset, sizeof target, 0);
+    if (!target || sibling_value(element, link->tag, link->tag_value) != link->tag_value)
+        return record;
+    --*budget;
+    uint64_t count = sibling_value(element, link->count, link->fixed_count);
+    if (link->kind == LINK_STRING)
+        return capture_string(record, ATTACHMENT_BY_ADDRESS, target, count);
+    if (link->kind == LINK_PROPERTIES)
+        return capture_properties(record, ATTACHMENT_BY_ADDRESS, target, link->target->size);
+    const struct shape *shape =
+        link->kind == LINK_CHAIN ? chained_shape(link->chain, target) : link->target;
+    return follow(record, ATTACHMENT_BY_ADDRESS, target, count, shape, depth + 1, budget);
+}
+
+/* `depth` ends a chain that loops, and `budget` a web of them. */
+static struct record follow(struct record record, unsigned owner, uint64_t address, uint64_t count,
+                            const struct shape *shape, unsigned depth, unsigned *budget)
+{
+    record = attach_array(record, owner, address, &count, shape->size);
+    for (uint64_t i = 0; shape->link_count && depth < LINK_DEPTH_LIMIT && i < count; i++)
+        for (uint32_t j = 0; j < shape->link_count && *budget; j++)
+            record =
+                follow_link(record, address + i * shape->size, &shape->links[j], depth, budget);
+    return record;
+}
+
+struct record capture_shaped(struct record record, unsigned owner, uint64_t address, uint64_t count,
+                             const struct shape *shape)
+{
+    unsigned budget = ATTACHMENT_COUNT_LIMIT / 2;
+    return follow(record, owner, address, count, shape, 0, &budget);
+}
+
+struct record capture_each(struct record record, unsigned owner, uint64_t address, uint64_t count,
+                           uint64_t lengths, bool are_strings)
+{
+    enum { WIDTH = sizeof(uint64_t) };
+    record = attach_array(record, owner, address, &count, WIDTH);
+    for (uint64_t i = 0; i < count && i < ATTACHMENT_COUNT_LIMIT / 2; i++) {
+        uint64_t target = capture_peek(address + i * WIDTH, WIDTH, 0);
+        uint64_t length = lengths ? capture_peek(lengths + i * WIDTH, WIDTH, 0) : 0;
+        record = are_strings ? capture_string(record, ATTACHMENT_BY_ADDRESS, target, length)
+                             : capture_array(record, ATTACHMENT_BY_ADDRESS, target, length, 1);
+    }
+    return record;
+}

@@ -1,0 +1,38 @@
+/* What the generated hooks include, and the tables through which an API's own code installs
+ * them. */
+#ifndef RECORDER_HOOKS_H
+#define RECORDER_HOOKS_H
+
+#include "recorder/capture.h"
+#include "recorder/freed.h"
+#include "recorder/table.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* hooks[i] records a call of real[i]. A function that is looked up by name has several, since each
+ * driver has its own address for it. */
+struct wrapper {
+    const char *name;
+    int slot; /* in the dispatch table, or -1 */
+    unsigned instances;
+    void **real;
+    void *const *hooks;
+    const char *extension;
+    const char *since, *before; /* the versions of the extension that have this signature */
+};
+
+struct callback {
+    const char *name; /* NULL where no function has this id */
+    uint32_t kind;
+    /* False if the entry was lost; then `leave` is not called. */
+    bool (*enter)(void *const *arguments);
+    void (*leave)(void *const *arguments, uint32_t status);
+};
+
+struct callback_version {
+    const char *name;
+    const struct callback *by_id;
+    size_t count;
+};
+
+#endif

@@ -1,0 +1,164 @@
+#include "recorder/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/list.h"
+#include "format/clock.h"
+
+struct settings settings;
+struct recorded_process *process;
+
+static struct launch_page *launch;
+/* The recording's path, a NUL, and the launch file's name. */
+static char recording[PATH_MAX - 2 * NAME_SIZE];
+static const char *launch_name;
+static uint32_t last_identity; /* a forked child starts with its parent's */
+
+static void report_failed_attach(void)
+{
+    launch->attach_errno = errno;
+    __atomic_fetch_add(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
+}
+
+/* Runs when the library is loaded, before the program can change its environment. */
+__attribute__((constructor)) static void find_launch(void)
+{
+    int saved = errno;
+    const char *path = secure_getenv(LAUNCH_VARIABLE);
+    if (path && path[0] == '/' && strlen(path) < sizeof recording)
+        launch = storage_map_existing(path, sizeof *launch);
+    if (launch && launch->magic == LAUNCH_MAGIC) {
+        char *slash = strrchr(memcpy(recording, path, strlen(path) + 1), '/');
+        *slash = '\0';
+        launch_name = slash + 1;
+        settings = (struct settings){launch->clock_source, launch->stack_level,
+                                     launch->lockstep ? launch : NULL};
+        if (!(process = storage_pages_until_fork(sizeof *process)))
+            report_failed_attach();
+    }
+    errno = saved;
+}
+
+bool process_records(const char *api)
+{
+    return process && list_contains(launch->apis, ',', api);
+}
+
+/* It holds a lock on its file. */
+bool process_launcher_lives(void)
+{
+    struct guard guard;
+    process_lock(&guard);
+    int file = open(process_path("../%s", launch_name), O_RDONLY | O_CLOEXEC);
+    bool lives = file >= 0 ? flock(file, LOCK_SH | LOCK_NB) != 0 : errno == EMFILE;
+    if (file >= 0)
+        close(file);
+    process_unlock(&guard);
+    return lives;
+}
+
+const char *process_path(const char *format, ...)
+{
+    size_t used = strlen(process->folder);
+    memcpy(process->path, process->folder, used);
+    process->path[used++] = '/';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(process->path + used, sizeof process->path - used, format, arguments);
+    va_end(arguments);
+    return process->path;
+}
+
+/* A pid keeps its number across exec, and is used again in a long job, so a count follows it. */
+static bool make_folder(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    for (unsigned image = 1;; image++) {
+        snprintf(process->folder, sizeof process->folder, "%s/%s.%d.%u.%.64s" PROCESS_SUFFIX,
+                 recording, host, getpid(), image, program_invocation_short_name);
+        if (mkdir(process->folder, 0700) == 0)
+            return true;
+        if (errno != EEXIST)
+            return false;
+    }
+}
+
+static void read_command(char *command, size_t size)
+{
+    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, command, size - 1);
+    if (file >= 0)
+        close(file);
+    for (ssize_t i = 0; i + 1 < length; i++)
+        if (!command[i])
+            command[i] = ' ';
+}
+
+static bool make_files(void)
+{
+    struct control_page *control;
+    if (!make_folder() ||
+        !(control = storage_map_locked(process_path(CONTROL_FILE), sizeof *control)))
+        return false;
+    control->pid = getpid();
+    control->parent_pid = getppid();
+    control->flags = last_identity ? PROCESS_FORKED : 0;
+    process->identity = ++last_identity;
+    control->start = clock_pair_now(settings.clock_source);
+    control->start_realtime = clock_nanoseconds(CLOCK_REALTIME);
+    snprintf(control->launch, sizeof control->launch, "%s", launch_name);
+    read_command(control->command, sizeof control->command);
+    /* Release, paired with the reads in the reader's recording_read_page. */
+    __atomic_store_n(&control->magic, CONTROL_MAGIC, __ATOMIC_RELEASE);
+    /* Release, paired with the acquire in control_without_lock. */
+    __atomic_store_n(&process->control, control, __ATOMIC_RELEASE);
+    return true;
+}
+
+bool process_lock(struct guard *guard)
+{
+    guard->saved_errno = errno;
+    /* open, pwritev and close are cancellation points that the program does not expect here. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
+    pthread_mutex_lock(&process->lock);
+    if (!process->control && !process->failed && !make_files()) {
+        process->failed = true;
+        report_failed_attach();
+    }
+    return !process->failed;
+}
+
+void process_unlock(const struct guard *guard)
+{
+    pthread_mutex_unlock(&process->lock);
+    pthread_setcancelstate(guard->cancel_state, NULL);
+    errno = guard->saved_errno;
+}
+
+static struct control_page *control_without_lock(void)
+{
+    /* Acquire, paired with the release in make_files. */
+    return __atomic_load_n(&process->control, __ATOMIC_ACQUIRE);
+}
+
+void process_note_fault(int cause)
+{
+    struct control_page *control = control_without_lock();
+    if (control)
+        __atomic_store_n(&control->loss_errno, cause, __ATOMIC_RELAXED);
+}
+
+void process_count_loss(void)
+{
+    struct control_page *control = control_without_lock();
+    if (control)
+        __atomic_fetch_add(&control->lost_calls, 1, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,53 @@
+#include "recorder/record.h"
+
+#include "recorder/lockstep.h"
+#include "recorder/table.h"
+#include "recorder/unwind/unwind.h"
+
+THREAD_LOCAL unsigned record_nesting;
+
+void record_commit_slowly(struct record record, uint32_t kind)
+{
+    struct recorded_thread *thread = this_thread;
+    uint64_t now = clock_ticks(settings.clock_source), elapsed = now - thread->base_ticks;
+    if (elapsed >= RECORD_WIDE_TIME) {
+        elapsed = RECORD_WIDE_TIME;
+        memcpy(record.end, &now, sizeof now);
+        record.end += sizeof now;
+        thread_set_base(thread, now);
+    }
+    *(uint32_t *)(record.start + RECORD_WORD) = elapsed;
+    record_publish(thread, record, kind);
+    if (settings.lockstep && kind % 2 == 0 && !record_nesting)
+        lockstep_wait();
+}
+
+static struct record begin_annotation(void)
+{
+    return record_begin(2 * RECORD_WORD, 2 * RECORD_SLACK);
+}
+
+static void publish_annotation(struct record record, enum record_kind kind, uint32_t number)
+{
+    *(uint32_t *)(record.start + RECORD_WORD) = number;
+    record_publish(this_thread, record, kind);
+}
+
+void record_stack_now(void)
+{
+    struct record record = begin_annotation();
+    if (!record.start)
+        return;
+    struct table_stack stack;
+    bool complete;
+    size_t depth = unwind_stack(&this_thread->pages, stack.addresses, STACK_DEPTH_LIMIT, &complete);
+    stack.complete = complete;
+    publish_annotation(record, RECORD_STACK, table_stack(&stack, depth));
+}
+
+void record_site(uint32_t site)
+{
+    struct record record = begin_annotation();
+    if (record.start)
+        publish_annotation(record, RECORD_SITE, site);
+}

@@ -1,0 +1,121 @@
+#include "recorder/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static void *map(int file, size_t offset, size_t size)
+{
+    int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, (off_t)offset);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void *storage_pages(size_t size)
+{
+    return map(-1, 0, size);
+}
+
+void *storage_pages_until_fork(size_t size)
+{
+    void *pages = storage_pages(size);
+    if (pages && madvise(pages, size, MADV_WIPEONFORK) != 0) {
+        munmap(pages, size);
+        return NULL;
+    }
+    return pages;
+}
+
+void *arena_allocate(struct arena *arena, size_t size)
+{
+    enum { ALIGNMENT = 16, BLOCK_SIZE = 64 << 10 };
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size >= BLOCK_SIZE)
+        return storage_pages(size);
+    if (size > arena->left) {
+        char *block = storage_pages(BLOCK_SIZE);
+        if (!block)
+            return NULL;
+        *arena = (struct arena){block, BLOCK_SIZE};
+    }
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
+/* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, which would kill the program. */
+static int open_to_grow(const char *path, size_t end)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) {
+        errno = EFBIG;
+        return -1;
+    }
+    return open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+}
+
+static void close_keeping_errno(int file)
+{
+    int saved = errno;
+    close(file);
+    errno = saved;
+}
+
+/* Reserved first, so that a full disk is an error here and not SIGBUS at a later store. */
+static void *reserve_and_map(const char *path, size_t offset, size_t size, bool locked)
+{
+    int file = open_to_grow(path, offset + size);
+    if (file < 0)
+        return NULL;
+    /* A mapping keeps the open file, and with it the lock, after the descriptor is closed. */
+    if (locked)
+        flock(file, LOCK_EX);
+    while ((errno = posix_fallocate(file, (off_t)offset, (off_t)size)) == EINTR)
+        continue;
+    void *pages = errno ? NULL : map(file, offset, size);
+    close_keeping_errno(file);
+    return pages;
+}
+
+void *storage_map_new(const char *path, size_t offset, size_t size)
+{
+    return reserve_and_map(path, offset, size, false);
+}
+
+void *storage_map_locked(const char *path, size_t size)
+{
+    void *pages = reserve_and_map(path, 0, size, true);
+    if (pages)
+        madvise(pages, size, MADV_DONTFORK);
+    return pages;
+}
+
+void *storage_map_existing(const char *path, size_t size)
+{
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    void *pages = lseek(file, 0, SEEK_END) >= (off_t)size ? map(file, 0, size) : NULL;
+    close_keeping_errno(file);
+    return pages;
+}
+
+bool storage_write(const char *path, size_t offset, const struct iovec *parts, int count)
+{
+    size_t size = 0;
+    for (int i = 0; i < count; i++)
+        size += parts[i].iov_len;
+    int file = open_to_grow(path, offset + size);
+    if (file < 0)
+        return false;
+    errno = ENOSPC; /* the cause of a short write, which sets none */
+    bool written = pwritev(file, parts, count, (off_t)offset) == (ssize_t)size;
+    /* What was written in part must not be read as the start of a later entry. */
+    if (!written && ftruncate(file, (off_t)offset) != 0)
+        errno = EIO;
+    close_keeping_errno(file);
+    return written;
+}

@@ -1,0 +1,113 @@
+#include "recorder/table.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "recorder/modules.h"
+
+enum { SCHEMA_LIMIT = RECORD_KINDS / RECORD_KINDS_PER_SCHEMA };
+
+/* Outside `process`, so that a forked child declares them again. */
+static struct added_schema {
+    const struct api_schema *schema;
+    const char *version;
+} schemas[SCHEMA_LIMIT];
+static unsigned schema_count;
+
+uint32_t table_append(enum table_kind kind, const void *head, size_t head_size, const void *tail,
+                      size_t tail_size)
+{
+    struct table_head entry = {kind, head_size + tail_size};
+    struct iovec parts[] = {
+        {&entry, sizeof entry}, {(void *)head, head_size}, {(void *)tail, tail_size}};
+    if (!storage_write(process_path(TABLE_FILE), process->table_size, parts, 3)) {
+        process_note_fault(errno);
+        return 0;
+    }
+    process->table_size += sizeof entry + entry.size;
+    return ++process->table_entries;
+}
+
+uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size)
+{
+    uint64_t hash = hash_bytes(kind, bytes, size);
+    uint32_t number = set_find(&process->table, hash);
+    if (number)
+        return number;
+    if (kind == TABLE_STACK)
+        modules_update();
+    struct guard guard;
+    if (process_lock(&guard) && !(number = set_find(&process->table, hash)) &&
+        table_declare_schemas() && (number = table_append(kind, bytes, size, NULL, 0)))
+        set_add(&process->table, hash, number);
+    process_unlock(&guard);
+    return number;
+}
+
+uint32_t table_string(const char *string)
+{
+    return string && *string ? table_intern(TABLE_BYTES, string, strnlen(string, TABLE_SIZE_LIMIT))
+                             : 0;
+}
+
+uint32_t table_stack(const struct table_stack *stack, size_t depth)
+{
+    return table_intern(TABLE_STACK, stack,
+                        offsetof(struct table_stack, addresses) +
+                            depth * sizeof stack->addresses[0]);
+}
+
+void table_problem(const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    table_intern(TABLE_PROBLEM, text, strlen(text));
+}
+
+/* All processes share one copy. It gets its name by a rename, so nobody sees a part of it. */
+static bool store_schema_file(const struct api_schema *schema)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", process_path("../%s", schema->file_name));
+    struct iovec text = {(void *)schema->text, schema->size};
+    return access(path, F_OK) == 0 || (storage_write(process_path("schema"), 0, &text, 1) &&
+                                       rename(process_path("schema"), path) == 0);
+}
+
+static bool declare_schema(const struct added_schema *added)
+{
+    const char *name = added->schema->file_name;
+    struct table_schema entry = {.first_kind = added->schema->first_kind};
+    return store_schema_file(added->schema) &&
+           (entry.file = table_append(TABLE_BYTES, name, strlen(name), NULL, 0)) &&
+           (entry.version =
+                table_append(TABLE_BYTES, added->version, strlen(added->version), NULL, 0)) &&
+           table_append(TABLE_SCHEMA, &entry, sizeof entry, NULL, 0);
+}
+
+bool table_declare_schemas(void)
+{
+    for (; process->schemas_declared < schema_count; process->schemas_declared++)
+        if (!declare_schema(&schemas[process->schemas_declared]))
+            return false;
+    return true;
+}
+
+void table_add_schema(const struct api_schema *schema, const char *version)
+{
+    struct guard guard;
+    bool attached = process_lock(&guard);
+    schemas[schema_count++] = (struct added_schema){schema, version};
+    /* A reader skips the records of a schema that it is not given. */
+    if (attached && !table_declare_schemas()) {
+        process_note_fault(errno);
+        process_count_loss();
+    }
+    process_unlock(&guard);
+}

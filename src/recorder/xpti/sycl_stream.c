@@ -1,0 +1,184 @@
+#include "recorder/xpti/sycl_stream.h"
+
+#include <stdlib.h>
+
+#include "sycl_hooks.h"
+
+enum { ITEM_LIMIT = 112, BLOB_WORDS = 384, RANGE_SIZE = 80, ARGUMENT_SIZE = 24 };
+
+/* sycl_metadata in api/sycl/interface.api. */
+struct item {
+    uint32_t key, type;
+    uint64_t value;
+};
+
+/* In the thread's scratch space. */
+struct pending {
+    const void *bytes;
+    size_t size;
+    enum xpti_value_type type;
+
+    uint64_t event_id, queue_id;
+    uint32_t count, blob_words;
+    struct item items[ITEM_LIMIT];
+    uint64_t blobs[BLOB_WORDS];
+};
+
+_Static_assert(sizeof(struct pending) <= THREAD_SCRATCH_SIZE, "it must fit");
+
+void sycl_stream_start(void)
+{
+    static bool started;
+    if (!__atomic_exchange_n(&started, true, __ATOMIC_RELAXED))
+        table_add_schema(&sycl_schema, "");
+}
+
+void sycl_stream_value(const void *bytes, size_t size, enum xpti_value_type type)
+{
+    struct pending *pending = thread_scratch();
+    if (!pending)
+        return;
+    pending->bytes = bytes;
+    pending->size = size;
+    pending->type = type;
+}
+
+static struct item blob_item(struct pending *pending)
+{
+    size_t words = pending->size / sizeof(uint64_t);
+    if ((pending->size != RANGE_SIZE && pending->size != ARGUMENT_SIZE) ||
+        pending->blob_words + words > BLOB_WORDS)
+        return (struct item){.type = SYCL_OPAQUE, .value = pending->size};
+    void *kept = memcpy(pending->blobs + pending->blob_words, pending->bytes, pending->size);
+    pending->blob_words += words;
+    return (struct item){.type =
+                             pending->size == RANGE_SIZE ? SYCL_KERNEL_RANGE : SYCL_KERNEL_ARGUMENT,
+                         .value = (uint64_t)kept};
+}
+
+static struct item number_item(const struct pending *pending, const char *key)
+{
+    struct item item = {.type = pending->type};
+    memcpy(&item.value, pending->bytes, pending->size);
+    unsigned spare = 64 - 8 * pending->size;
+    if (pending->type == XPTI_SIGNED)
+        item.value = (int64_t)(item.value << spare) >> spare;
+    /* The runtime passes addresses as plain numbers. */
+    else if (pending->type == XPTI_BINARY || (pending->type == XPTI_UNSIGNED && !spare &&
+                                              !strstr(key, "size") && !strstr(key, "_id")))
+        item.type = SYCL_ADDRESS;
+    else if (pending->type == XPTI_FLOATING && spare)
+        item = (struct item){.type = SYCL_OPAQUE, .value = pending->size};
+    return item;
+}
+
+static struct item string_item(const struct pending *pending)
+{
+    size_t size = pending->size < TABLE_SIZE_LIMIT ? pending->size : TABLE_SIZE_LIMIT;
+    return (struct item){.type = SYCL_STRING,
+                         .value = table_intern(TABLE_BYTES, pending->bytes, size)};
+}
+
+void sycl_stream_metadata(const struct event *event, const char *key)
+{
+    struct pending *pending = thread_scratch();
+    if (!pending || !pending->bytes)
+        return;
+    if (pending->event_id != event->shared.unique_id) {
+        pending->event_id = event->shared.unique_id;
+        pending->count = pending->blob_words = 0;
+    }
+    if (pending->count == ITEM_LIMIT)
+        return;
+    bool is_number = pending->size && pending->size <= sizeof(uint64_t);
+    struct item item = pending->type == XPTI_STRING ? string_item(pending)
+                       : is_number                  ? number_item(pending, key)
+                                                    : blob_item(pending);
+    item.key = table_string(key);
+    pending->items[pending->count++] = item;
+    pending->bytes = NULL;
+}
+
+void sycl_stream_queue(uint64_t queue_id)
+{
+    struct pending *pending = thread_scratch();
+    if (pending)
+        pending->queue_id = queue_id;
+}
+
+/* Writes one of the notes that bring a new node or edge, with its metadata. */
+static void note_creation(enum xpti_trace_type type, struct event *event, uint64_t instance,
+                          const char *label)
+{
+    struct pending *pending = thread_scratch();
+    if (!pending)
+        return;
+    const struct xpti_event *shared = &event->shared;
+    uint32_t count = pending->event_id == shared->unique_id ? pending->count : 0;
+    event->queue_id = pending->queue_id;
+    if (type == XPTI_QUEUE_CREATE) {
+        event_keep(event);
+        sycl_note_queue_create(shared->unique_id, instance, count, pending->items);
+    } else if (type == XPTI_NODE_CREATE) {
+        sycl_note_node_create(shared->unique_id, event->queue_id, table_string(label), count,
+                              pending->items);
+    } else {
+        event_spare(shared->source_id);
+        event_spare(shared->target_id);
+        sycl_note_edge_create(shared->source_id, shared->target_id, count, pending->items);
+    }
+    pending->event_id = pending->queue_id = 0;
+}
+
+/* `text` is such as "queue.wait[0x55d0]". */
+static void note_wait(uint64_t node, uint64_t instance, const char *text)
+{
+    size_t length = text ? strcspn(text, "[") : 0;
+    uint32_t label = length ? table_intern(TABLE_BYTES, text, length) : 0;
+    uint64_t object = length && text[length] ? strtoull(text + length + 1, NULL, 16) : 0;
+    sycl_note_wait_begin(node, instance, label, (const void *)object);
+}
+
+void sycl_stream_notify(enum xpti_trace_type type, struct event *event, uint64_t instance,
+                        const void *data)
+{
+    uint64_t node = event->shared.unique_id;
+    /* A wait for an event comes with the event of its queue, whose location is not the wait's. */
+    if (type == XPTI_NODE_CREATE || type == XPTI_TASK_BEGIN || type == XPTI_DIAGNOSTICS ||
+        (type == XPTI_WAIT_BEGIN && instance == node))
+        location_record(event->location);
+    switch (type) {
+    case XPTI_GRAPH_CREATE:
+        event_keep(event);
+        sycl_note_graph_create(instance);
+        break;
+    case XPTI_QUEUE_CREATE:
+    case XPTI_NODE_CREATE:
+    case XPTI_EDGE_CREATE:
+        note_creation(type, event, instance, data);
+        break;
+    case XPTI_QUEUE_DESTROY:
+        sycl_note_queue_destroy(node, instance, event->queue_id);
+        break;
+    case XPTI_TASK_BEGIN:
+        sycl_note_task_begin(node, instance, event->queue_id);
+        break;
+    case XPTI_TASK_END:
+        sycl_note_task_end(node, instance, event->queue_id);
+        break;
+    case XPTI_SIGNAL:
+        sycl_note_signal(node, data);
+        break;
+    case XPTI_WAIT_BEGIN:
+        note_wait(node, instance, data);
+        break;
+    case XPTI_WAIT_END:
+        sycl_note_wait_end(node, instance);
+        break;
+    case XPTI_DIAGNOSTICS:
+        sycl_note_diagnostic(data);
+        break;
+    default:
+        break;
+    }
+}
