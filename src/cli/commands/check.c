@@ -1,0 +1,87 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/commands/command.h"
+#include "cli/job.h"
+#include "cli/source.h"
+#include "views/completeness.h"
+#include "views/findings/findings.h"
+
+static bool save_suppressions(const char *pattern, const struct verdict *verdict,
+                              struct error *error)
+{
+    char *path = job_expand_path(pattern, error);
+    if (!path)
+        return false;
+    struct text out = text_to_file(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (out.file >= 0) {
+        findings_write_suppressions(&out, verdict);
+        text_free(&out);
+        close(out.file);
+    }
+    bool saved =
+        (out.file >= 0 && !out.write_errno) || error_from_errno(error, "cannot write %s", path);
+    free(path);
+    return saved;
+}
+
+static void write_findings(struct source *source, const struct verdict *verdict)
+{
+    const struct options *options = source->options;
+    if (options->generates_suppressions && !options->suppressions_output)
+        findings_write_suppressions(&source->out, verdict);
+    else if (source->plan.format == FORMAT_JSON)
+        findings_write_json(&source->out, verdict, source->recording);
+    else if (source->plan.format == FORMAT_SARIF)
+        findings_write_sarif(&source->out, verdict, source->recording);
+    else if (recording_calls(source->recording))
+        findings_write_text(&source->out, verdict, 0);
+}
+
+static int judge(const struct source *source, const struct verdict *verdict, struct error *error)
+{
+    const struct options *options = source->options;
+    for (int severity = 0; severity <= (int)options->fail_on && !options->never_fails; severity++)
+        if (verdict->counts[severity])
+            return options->error_status;
+    if (source->was_halted)
+        return options->error_status;
+    if (options->allows_incomplete || !recording_has_faults(source->recording))
+        return EXIT_SUCCESS;
+    error_set(error, "not all calls were checked; --allow-incomplete lets that pass");
+    return EXIT_TOOL_FAILED;
+}
+
+static int run(struct options *options, enum view_format format, struct error *error)
+{
+    struct checker *checker = checker_from_options(options);
+    struct source_plan plan = {
+        .command = "check", .format = format, .stacks = STACKS_COMMANDS, .checker = checker};
+    struct source source;
+    int status = EXIT_TOOL_FAILED;
+    if (source_open(&source, options, plan, error)) {
+        source_replay(&source, (struct observer *[]){checker_observer(checker)}, 1);
+        const struct verdict *verdict = checker_verdict(checker);
+        write_findings(&source, verdict);
+        if (!options->suppressions_output ||
+            save_suppressions(options->suppressions_output, verdict, error))
+            status = judge(&source, verdict, error);
+    }
+    status = source_close(&source, status, error);
+    checker_free(checker);
+    return status;
+}
+
+const struct cli_command command_check = {
+    .syntax = {"check", FOR_PROGRAMS | FOR_VIEWS | FOR_FORMATS | FOR_FINDINGS | FOR_GATES, false},
+    .summary = "leaks, use after free, overruns, races and advice, at your source line",
+    .usage = SOURCE_USAGE,
+    .description = "Reports what is wrong, and fails with status 1 on an error. `xputrace rules` "
+                   "lists what it\n"
+                   "looks for. Build with -g for source lines.\n",
+    .examples = "  xputrace check -- ./app\n"
+                "  xputrace check --disable advice --format sarif -o findings.sarif -- ctest\n"
+                "  xputrace check --halt-on-error=stop -- ./app\n",
+    .formats = 1 << FORMAT_TEXT | 1 << FORMAT_JSON | 1 << FORMAT_SARIF,
+    .run = run,
+};

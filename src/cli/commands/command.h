@@ -1,0 +1,28 @@
+/* One command of xputrace. Each is a file, and a row in main.c. */
+#ifndef CLI_COMMANDS_COMMAND_H
+#define CLI_COMMANDS_COMMAND_H
+
+#include "cli/options.h"
+#include "views/view.h"
+
+struct cli_command {
+    struct command_syntax syntax;
+    const char *summary, *usage, *description, *examples;
+    /* A bit for each view_format that it has; the lowest is its default. */
+    unsigned formats;
+    /* Returns the exit status. A message in `error` is printed. */
+    int (*run)(struct options *options, enum view_format format, struct error *error);
+};
+
+extern const struct cli_command command_run, command_record, command_log, command_summary,
+    command_check, command_export, command_rules, command_doctor;
+
+#define SOURCE_USAGE "[OPTIONS] RECORDING | [OPTIONS] -- PROGRAM [ARGS...]"
+
+static inline struct checker *checker_from_options(struct options *options)
+{
+    return checker_new(&(struct checker_options){options->disabled_rules, options->frames,
+                                                 &options->suppressions, &options->baseline});
+}
+
+#endif

@@ -1,0 +1,137 @@
+#include "cli/hooks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/list.h"
+
+#define RECORDER_NAME "libxputrace-recorder.so"
+#define DISPATCHER "XPTI_FRAMEWORK_DISPATCHER"
+
+char *hooks_find_recorder(struct error *error)
+{
+    /* In the build folder, then in an installed tree. */
+    static const char *const places[] = {"", "/../lib/xputrace"};
+    char *self = realpath("/proc/self/exe", NULL), *found = NULL;
+    if (self)
+        *strrchr(self, '/') = '\0';
+    for (size_t i = 0; self && !found && i < COUNT_OF(places); i++) {
+        char *path = memory_format("%s%s/" RECORDER_NAME, self, places[i]);
+        found = realpath(path, NULL);
+        free(path);
+    }
+    if (!found) {
+        error_set(error, "cannot find " RECORDER_NAME " in %s or in its ../lib/xputrace",
+                  self ? self : "xputrace's folder");
+    } else if (strchr(found, ':')) {
+        error_set(error, "%s has a colon in its path, which OPENCL_LAYERS cannot hold; move it",
+                  found);
+        free(found);
+        found = NULL;
+    }
+    free(self);
+    return found;
+}
+
+/* Another xputrace may have started this one. Its recorder then serves, since two would clash. */
+static bool has_recorder(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strstr(value, RECORDER_NAME);
+}
+
+static void add_to_list(const char *variable, char separator, const char *item)
+{
+    const char *old = getenv(variable);
+    if (old && list_contains(old, separator, item))
+        return;
+    char *list = old && *old ? memory_format("%s%c%s", old, separator, item) : memory_string(item);
+    setenv(variable, list, true);
+    free(list);
+}
+
+static bool has_other_dispatcher(void)
+{
+    const char *value = getenv(DISPATCHER);
+    return value && *value && !has_recorder(DISPATCHER);
+}
+
+static bool wants_xpti(const char *apis)
+{
+    return list_contains(apis, ',', "sycl") || list_contains(apis, ',', "ur");
+}
+
+void hooks_set_environment(const char *recorder, const char *apis)
+{
+    /* The last layer is the nearest to the program. */
+    if (list_contains(apis, ',', "opencl") && !has_recorder("OPENCL_LAYERS"))
+        add_to_list("OPENCL_LAYERS", ':', recorder);
+    if (!wants_xpti(apis) || has_other_dispatcher())
+        return;
+    if (!has_recorder(DISPATCHER))
+        setenv(DISPATCHER, recorder, true);
+    if (list_contains(apis, ',', "ur"))
+        add_to_list("UR_ENABLE_LAYERS", ';', "UR_LAYER_TRACING");
+}
+
+static bool loader_takes_layers(const char *path)
+{
+    enum { LOADER_SIZE_LIMIT = 256 << 20 };
+    static const char variable[] = "OPENCL_LAYERS";
+    struct error ignored;
+    size_t size = 0;
+    char *bytes = file_read(path, LOADER_SIZE_LIMIT, &size, &ignored);
+    bool takes = !bytes || memmem(bytes, size, variable, strlen(variable));
+    free(bytes);
+    return takes;
+}
+
+/* `line` is ldd's: "\tlibOpenCL.so.1 => /usr/lib/libOpenCL.so.1 (0x…)". */
+static char *obstacle_in_library(char *line, const char *apis)
+{
+    char *path = strchr(line, '/'), *end = strrchr(line, '(');
+    if (!path || !end || end <= path)
+        return NULL;
+    end[-1] = '\0';
+    const char *name = basename(path);
+    if (strstr(name, "libOpenCL") && list_contains(apis, ',', "opencl") &&
+        !loader_takes_layers(path))
+        return memory_format("its OpenCL loader, %s, does not load layers; put ocl-icd 2.3 or "
+                             "later, or Khronos's loader, first on LD_LIBRARY_PATH",
+                             path);
+    if (strstr(name, "libsycl.so") && wants_xpti(apis) && has_other_dispatcher())
+        return memory_string(DISPATCHER
+                             " names another tool, and a SYCL program has room for one; unset it");
+    if (strstr(name, "libcuda.so") || strstr(name, "libcudart.so") ||
+        strstr(name, "libze_loader.so"))
+        return memory_format("it uses %s, which this xputrace does not trace", name);
+    return NULL;
+}
+
+static char *obstacle_in_libraries(const char *program, const char *apis)
+{
+    /* By way of the environment, so that the shell does not read the path. */
+    setenv("XPUTRACE_PROGRAM", program, true);
+    FILE *libraries = popen("ldd -- \"$XPUTRACE_PROGRAM\" 2>/dev/null", "re");
+    char *line = NULL, *obstacle = NULL;
+    for (size_t room = 0; libraries && !obstacle && getline(&line, &room, libraries) > 0;)
+        obstacle = obstacle_in_library(line, apis);
+    free(line);
+    if (libraries)
+        pclose(libraries);
+    return obstacle;
+}
+
+char *hooks_find_obstacle(const char *program, const char *apis)
+{
+    struct stat status;
+    if (stat(program, &status) != 0)
+        return NULL;
+    if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+        ((status.st_mode & S_ISGID) && status.st_gid != getgid()))
+        return memory_string("it is set-user-ID or set-group-ID, and such a program loads no hook");
+    return obstacle_in_libraries(program, apis);
+}

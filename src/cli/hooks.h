@@ -1,0 +1,19 @@
+/* How each API's hook gets into a program, and what can keep it out. Nothing is preloaded: each
+ * runtime loads the recorder itself, so a program that uses none is not touched. */
+#ifndef CLI_HOOKS_H
+#define CLI_HOOKS_H
+
+#include "base/error.h"
+
+#define HOOK_API_NAMES "sycl, ur, opencl, cuda, level-zero"
+#define HOOK_DEFAULT_APIS "sycl,ur,opencl"
+
+/* The recorder's absolute path, which the caller frees. */
+char *hooks_find_recorder(struct error *error);
+/* Adds to this process's environment, and replaces nothing of the user's. */
+void hooks_set_environment(const char *recorder, const char *apis);
+/* Why the hooks could not attach to this program, which the caller frees; NULL if no reason is
+ * known. It runs `ldd`, so it is asked only of a program of which nothing was recorded. */
+char *hooks_find_obstacle(const char *program, const char *apis);
+
+#endif

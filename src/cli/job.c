@@ -1,0 +1,95 @@
+#include "cli/job.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "text/text.h"
+
+static const char *first_variable(const char *const *names)
+{
+    while (*names && !getenv(*names))
+        names++;
+    return *names ? getenv(*names) : NULL;
+}
+
+char *job_name(void)
+{
+    const char *mpi = first_variable((const char *[]){"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
+                                                      "PMI_JOBID", "PMI_KVSNAME", NULL});
+    /* The commands of one batch script are not one job; those of one srun are. */
+    const char *slurm = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    if (!mpi && slurm && step)
+        return memory_format("%s.%s", slurm, step);
+    return memory_string(mpi ? mpi : "");
+}
+
+int job_rank(void)
+{
+    const char *rank = first_variable(
+        (const char *[]){"PMIX_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", NULL});
+    return rank ? (int)strtol(rank, NULL, 10) : -1;
+}
+
+const char *job_host(void)
+{
+    static char host[HOST_NAME_MAX + 1];
+    gethostname(host, sizeof host - 1);
+    return host;
+}
+
+/* `*at` is at the "q" of "%q{VAR}", and is left at its end. */
+static bool expand_variable(struct text *path, const char **at, struct error *error)
+{
+    const char *end = (*at)[1] == '{' ? strchr(*at, '}') : NULL;
+    if (!end)
+        return error_set(error, "%%q in a path must go on with {VARIABLE}");
+    char *name = memory_copy(*at + 2, end - *at - 2);
+    const char *value = getenv(name);
+    if (value)
+        text_add(path, value);
+    else
+        error_set(error, "the path names %%q{%s}, but that variable is not set", name);
+    free(name);
+    *at = end;
+    return value;
+}
+
+static bool expand(struct text *path, const char **at, struct error *error)
+{
+    switch (*++*at) {
+    case 'p':
+        text_format(path, "%d", getpid());
+        return true;
+    case 'h':
+        text_add(path, job_host());
+        return true;
+    case 'r':
+        text_format(path, "%d", job_rank() < 0 ? 0 : job_rank());
+        return true;
+    case '%':
+        text_char(path, '%');
+        return true;
+    case 'q':
+        return expand_variable(path, at, error);
+    default:
+        return error_set(
+            error, "a path has %%%.1s, which is none of %%p, %%h, %%r, %%q{VARIABLE} and %%%%",
+            *at);
+    }
+}
+
+char *job_expand_path(const char *pattern, struct error *error)
+{
+    struct text path = {0};
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '%') {
+            text_char(&path, *at);
+        } else if (!expand(&path, &at, error)) {
+            text_free(&path);
+            return NULL;
+        }
+    }
+    return text_take(&path);
+}

@@ -1,0 +1,171 @@
+#include "cli/launcher.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/child.h"
+#include "cli/folder.h"
+#include "cli/hooks.h"
+#include "cli/job.h"
+#include "format/clock.h"
+
+/* The kernel keeps its own time by the counter only if that is steady and the same on all cores. */
+static enum clock_source choose_clock(void)
+{
+    char name[32] = "";
+    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+    bool is_known = file && fgets(name, sizeof name, file);
+    if (file)
+        fclose(file);
+    return is_known && (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0)
+               ? CLOCK_SOURCE_COUNTER
+               : CLOCK_SOURCE_MONOTONIC;
+}
+
+/* A first rate for the counter, for live views and in case the launcher is killed. */
+static void calibrate(struct launch_page *page)
+{
+    enum { SPAN = 500 * 1000 };
+    do
+        page->calibrated = clock_pair_now(page->clock_source);
+    while (page->calibrated.nanoseconds - page->start.nanoseconds < SPAN);
+}
+
+static void describe_launch(struct launch_page *page, const struct options *options,
+                            const char *job)
+{
+    page->clock_source = choose_clock();
+    page->start = clock_pair_now(page->clock_source);
+    page->start_realtime = clock_nanoseconds(CLOCK_REALTIME);
+    page->rank = job_rank();
+    page->lockstep = options->halt != HALT_NEVER;
+    snprintf(page->host, sizeof page->host, "%s", job_host());
+    snprintf(page->job, sizeof page->job, "%s", job);
+    snprintf(page->apis, sizeof page->apis, "%s",
+             options->apis ? options->apis : HOOK_DEFAULT_APIS);
+    for (char *letter = page->apis; *letter; letter++)
+        *letter = (char)tolower(*letter);
+    for (char **word = options->program; *word; word++) {
+        size_t used = strlen(page->command);
+        snprintf(page->command + used, sizeof page->command - used, "%s%s", used ? " " : "", *word);
+    }
+}
+
+/* The mapping keeps the lock, by which readers know that the launcher lives. */
+static bool make_launch_file(struct launcher *launcher, struct error *error)
+{
+    int file = -1;
+    char *path = NULL;
+    for (unsigned try = 1; file < 0 && (try == 1 || errno == EEXIST); try++) {
+        free(launcher->name);
+        free(path);
+        launcher->name = memory_format("%s.%d.%u" LAUNCH_SUFFIX, job_host(), getpid(), try);
+        path = memory_format("%s/%s", launcher->folder, launcher->name);
+        file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    sighandler_t on_limit = signal(SIGXFSZ, SIG_IGN);
+    void *page = MAP_FAILED;
+    if (file >= 0 && (errno = posix_fallocate(file, 0, sizeof *launcher->page)) == 0)
+        page = mmap(NULL, sizeof *launcher->page, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    signal(SIGXFSZ, on_limit);
+    if (page == MAP_FAILED) {
+        error_from_errno(error, "cannot write %s", path);
+    } else {
+        launcher->page = page;
+        flock(file, LOCK_EX);
+        setenv(LAUNCH_VARIABLE, path, true);
+    }
+    if (file >= 0)
+        close(file);
+    free(path);
+    return launcher->page;
+}
+
+static bool make_recording(struct launcher *launcher, const struct options *options,
+                           const char *folder, struct error *error)
+{
+    int lock = -1;
+    struct launch_page page = {0};
+    char *job = options->job ? memory_string(options->job) : job_name();
+    char *path = folder ? job_expand_path(folder, error) : NULL;
+    describe_launch(&page, options, job);
+    if (path)
+        launcher->folder = folder_prepare(path, page.job, &lock, error);
+    else if (!folder)
+        launcher->folder = folder_make_temporary(options->program[0], error);
+    if (launcher->folder && make_launch_file(launcher, error)) {
+        calibrate(&page);
+        *launcher->page = page;
+        /* Release, paired with the reads in recording_read_page. */
+        __atomic_store_n(&launcher->page->magic, LAUNCH_MAGIC, __ATOMIC_RELEASE);
+    }
+    if (lock >= 0)
+        close(lock);
+    free(path);
+    free(job);
+    return launcher->page;
+}
+
+bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
+                    enum stack_level stacks, struct error *error)
+{
+    *launcher = (struct launcher){.status = EXIT_TOOL_FAILED};
+    /* The program first: a mistyped name must not set the last recording aside. */
+    if (!(launcher->program = child_find_program(options->program[0], &launcher->status, error)))
+        return false;
+    char *recorder = hooks_find_recorder(error);
+    if (recorder && make_recording(launcher, options, folder, error)) {
+        launcher->page->stack_level = options->stack_level < 0 ? (int)stacks : options->stack_level;
+        hooks_set_environment(recorder, launcher->page->apis);
+        launcher->pid = launcher->page->pid =
+            child_start(launcher->program, options->program, &launcher->status, error);
+    }
+    free(recorder);
+    return launcher->pid > 0;
+}
+
+static void look_for_obstacle(struct launcher *launcher)
+{
+    file_names processes = file_list(launcher->folder, PROCESS_SUFFIX);
+    char *obstacle = processes.count || launcher->page->failed_attaches
+                         ? NULL
+                         : hooks_find_obstacle(launcher->program, launcher->page->apis);
+    if (obstacle)
+        snprintf(launcher->page->obstacle, sizeof launcher->page->obstacle,
+                 "no hook could attach to %s: %s", basename(launcher->program), obstacle);
+    free(obstacle);
+    file_names_free(&processes);
+}
+
+bool launcher_wait(struct launcher *launcher, bool blocks)
+{
+    int status = 0;
+    if (launcher->has_ended || !child_wait(launcher->pid, blocks, &status))
+        return launcher->has_ended;
+    struct launch_page *page = launcher->page;
+    launcher->status =
+        WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+    page->wait_status = status;
+    page->end = clock_pair_now(page->clock_source);
+    look_for_obstacle(launcher);
+    /* Release, paired with the reads in recording_read_page. */
+    __atomic_store_n(&page->state, LAUNCH_ENDED, __ATOMIC_RELEASE);
+    return launcher->has_ended = true;
+}
+
+void launcher_free(struct launcher *launcher)
+{
+    if (launcher->page)
+        munmap(launcher->page, sizeof *launcher->page);
+    free(launcher->folder);
+    free(launcher->name);
+    free(launcher->program);
+}

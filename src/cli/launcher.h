@@ -1,0 +1,27 @@
+/* Runs a program under the recorder. */
+#ifndef CLI_LAUNCHER_H
+#define CLI_LAUNCHER_H
+
+#include <sys/types.h>
+
+#include "cli/options.h"
+
+struct launcher {
+    char *folder; /* the recording */
+    char *name;   /* of the launch file */
+    char *program;
+    struct launch_page *page; /* mapped */
+    pid_t pid;
+    bool has_ended;
+    int status; /* as a shell would show it; also where the program could not be run */
+};
+
+/* `folder` may have %p and the like in it; NULL makes a temporary one. Free the launcher either
+ * way. */
+bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
+                    enum stack_level stacks, struct error *error);
+/* Whether the program has ended. */
+bool launcher_wait(struct launcher *launcher, bool blocks);
+void launcher_free(struct launcher *launcher);
+
+#endif

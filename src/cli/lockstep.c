@@ -1,0 +1,72 @@
+#include "cli/lockstep.h"
+
+#include <signal.h>
+
+#include "format/futex.h"
+#include "views/findings/findings.h"
+
+enum { POLL_MILLISECONDS = 10, PATIENCE_POLLS = 100 };
+
+static void grant(struct launch_page *page, uint32_t ticket)
+{
+    /* Release, paired with the acquire in the recorder's wait_for_grant. */
+    __atomic_store_n(&page->granted, ticket, __ATOMIC_RELEASE);
+    futex_wake(&page->granted);
+}
+
+static void release_all(struct launch_page *page)
+{
+    /* Release, paired with the acquire in the recorder's wait_for_grant. */
+    __atomic_store_n(&page->lockstep, 0, __ATOMIC_RELEASE);
+    futex_wake(&page->granted);
+}
+
+static void show_stop(struct checker *checker, struct faulty_thread faulty)
+{
+    struct text out = text_to_file(STDERR_FILENO);
+    findings_write_text(&out, checker_verdict(checker), 0);
+    text_format(
+        &out,
+        "xputrace: thread %d is stopped before the faulty call. To look at it:\n    gdb -p %d\n"
+        "`kill -CONT %d` lets it go on.\n",
+        faulty.tid, faulty.pid, faulty.pid);
+    text_free(&out);
+}
+
+/* The faulty thread flushes the program's output and exits. It may be a child's, or be stuck. */
+static void end_program(struct launcher *launcher, pid_t faulty)
+{
+    for (int polls = 0;
+         polls < PATIENCE_POLLS && !launcher_wait(launcher, false) && kill(faulty, 0) == 0; polls++)
+        usleep(POLL_MILLISECONDS * 1000);
+    if (!launcher->has_ended)
+        kill(launcher->pid, SIGKILL);
+}
+
+bool lockstep_run(struct launcher *launcher, struct reader *reader, struct replay *replay,
+                  struct checker *checker, enum halt halt)
+{
+    struct launch_page *page = launcher->page;
+    struct faulty_thread faulty = {0};
+    while (!faulty.pid) {
+        /* Acquire, paired with the release in the recorder's lockstep_wait. */
+        uint32_t ticket = __atomic_load_n(&page->tickets, __ATOMIC_ACQUIRE);
+        if (ticket == page->granted) {
+            if (!futex_wait(&page->tickets, ticket, POLL_MILLISECONDS) &&
+                launcher_wait(launcher, false))
+                break;
+        } else if (reader_catch_up(reader)) {
+            replay_run(replay);
+            if (!(faulty = checker_faulty_thread(checker)).pid)
+                grant(page, ticket);
+        }
+    }
+    page->halt_signal = halt == HALT_STOP ? SIGSTOP : 0;
+    page->halted_tid = faulty.tid;
+    release_all(page);
+    if (faulty.pid && halt == HALT_STOP)
+        show_stop(checker, faulty);
+    else if (faulty.pid)
+        end_program(launcher, faulty.pid);
+    return faulty.pid && halt == HALT_END;
+}

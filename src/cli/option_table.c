@@ -1,0 +1,177 @@
+#include "cli/option_table.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+#include "cli/hooks.h"
+
+/* Its place among the words, or -1 with an error that lists them. */
+static int choose(const char *value, const char *words, struct error *error)
+{
+    int index = 0;
+    for (const char *word = words; *word; index++) {
+        size_t length = strcspn(word, ",");
+        if (strlen(value) == length && strncasecmp(word, value, length) == 0)
+            return index;
+        word += length + strspn(word + length, ", ");
+    }
+    error_set(error, "'%.100s' is none of %s", value, words);
+    return -1;
+}
+
+static bool set_stacks(struct options *options, const char *value, struct error *error)
+{
+    return (options->stack_level = choose(value, "none, objects, commands, all", error)) >= 0;
+}
+
+static bool set_apis(struct options *options, const char *value, struct error *error)
+{
+    char *copy = memory_string(value), *rest = copy;
+    bool known = true;
+    while (known && rest)
+        known = choose(strsep(&rest, ","), HOOK_API_NAMES, error) >= 0;
+    free(copy);
+    options->apis = value;
+    return known && (strlen(value) < NAME_SIZE || error_set(error, "the list is too long"));
+}
+
+static bool set_job(struct options *options, const char *value, struct error *error)
+{
+    options->job = value;
+    return strlen(value) < NAME_SIZE ||
+           error_set(error, "a name has at most %d bytes", NAME_SIZE - 1);
+}
+
+/* A rule's id, a severity, or "all". */
+static bool add_rules(uint64_t *set, const char *word, struct error *error)
+{
+    uint64_t named = 0;
+    const struct rule *rule = rule_find(word, error);
+    for (size_t i = 0; i < rule_count; i++)
+        if (rules[i] == rule || strcasecmp(word, "all") == 0 ||
+            strcasecmp(word, severity_names[rules[i]->severity]) == 0)
+            named |= UINT64_C(1) << i;
+    *set |= named;
+    return named;
+}
+
+static bool parse_rules(const char *list, uint64_t *set, struct error *error)
+{
+    char *copy = memory_string(list), *rest;
+    bool known = true;
+    for (char *word = strtok_r(copy, ", ", &rest); known && word;
+         word = strtok_r(NULL, ", ", &rest))
+        known = add_rules(set, word, error);
+    free(copy);
+    return known && (*set || error_set(error, "no rule is named"));
+}
+
+/* Before any --disable, it chooses the only rules; after one, it takes some back. */
+static bool enable(struct options *options, const char *value, struct error *error)
+{
+    uint64_t set = 0;
+    if (!options->has_chosen_rules)
+        options->disabled_rules = UINT64_MAX;
+    options->has_chosen_rules = true;
+    bool parsed = parse_rules(value, &set, error);
+    options->disabled_rules &= ~set;
+    return parsed;
+}
+
+static bool disable(struct options *options, const char *value, struct error *error)
+{
+    uint64_t set = 0;
+    options->has_chosen_rules = true;
+    bool parsed = parse_rules(value, &set, error);
+    options->disabled_rules |= set;
+    return parsed;
+}
+
+static bool set_fail_on(struct options *options, const char *value, struct error *error)
+{
+    int choice = choose(value, "error, warning, advice, never", error);
+    options->never_fails = choice == SEVERITIES;
+    options->fail_on = choice;
+    return choice >= 0;
+}
+
+static bool set_error_status(struct options *options, const char *value, struct error *error)
+{
+    enum { LAST_STATUS = 255 };
+    char *end;
+    long status = strtol(value, &end, 10);
+    options->error_status = (int)status;
+    return (end != value && !*end && status >= 0 && status <= LAST_STATUS) ||
+           error_set(error, "'%.100s' is no number from 0 to %d", value, LAST_STATUS);
+}
+
+static bool set_halt(struct options *options, const char *value, struct error *error)
+{
+    options->halt = HALT_END + (value ? choose(value, "end, stop", error) : 0);
+    return options->halt != HALT_NEVER;
+}
+
+static bool add_suppressions(struct options *options, const char *value, struct error *error)
+{
+    return suppressions_load(&options->suppressions, value, error);
+}
+
+static bool generate_suppressions(struct options *options, const char *value, struct error *error)
+{
+    (void)error;
+    options->suppressions_output = value;
+    return options->generates_suppressions = true;
+}
+
+static bool add_baseline(struct options *options, const char *value, struct error *error)
+{
+    return baseline_load(&options->baseline, value, error);
+}
+
+static bool skip_frames(struct options *options, const char *value, struct error *error)
+{
+    (void)error;
+    frame_filter_skip(options->frames, value);
+    return true;
+}
+
+static bool own_frames(struct options *options, const char *value, struct error *error)
+{
+    (void)error;
+    frame_filter_own(options->frames, value);
+    return true;
+}
+
+#define STORE(field) NULL, offsetof(struct options, field)
+
+// clang-format off
+const struct option_row option_rows[] = {
+    {"output", 'o', FOR_RECORD, "DIR", "record into DIR, not xputrace.data", STORE(output)},
+    {"output", 'o', FOR_VIEWS, "FILE", "write to FILE", STORE(output)},
+    {"format", 0, FOR_FORMATS, "FORMAT", "one of those above", STORE(format)},
+    {"follow", 'f', FOR_LOG, NULL, "go on while the recording is being written", STORE(follows)},
+    {"verbose", 'v', FOR_LOG | FOR_TABLES, NULL, "cut nothing short", STORE(shows_all)},
+    {"addresses", 0, FOR_LOG, NULL, "show addresses in place of objects' numbers", STORE(shows_addresses)},
+
+    {"enable", 0, FOR_FINDINGS, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
+    {"disable", 0, FOR_FINDINGS, "RULES", "leave these rules or severities out", disable, 0},
+    {"suppressions", 0, FOR_FINDINGS, "FILE", "hide the findings that FILE names", add_suppressions, 0},
+    {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", generate_suppressions, 0},
+    {"baseline", 0, FOR_FINDINGS, "FILE", "hide the findings of an earlier --format json", add_baseline, 0},
+    {"skip-frames", 0, FOR_FINDINGS, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
+    {"own", 0, FOR_FINDINGS, "PATTERN", "this function, file or module is your own code", own_frames, 0},
+    {"fail-on", 0, FOR_GATES, "SEVERITY", "fail on error (the default), warning, advice, or never", set_fail_on, 0},
+    {"error-exitcode", 0, FOR_FINDINGS, "N", "fail with status N, not 1", set_error_status, 0},
+    {"allow-incomplete", 0, FOR_GATES, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},
+    {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", set_halt, 0},
+
+    {"keep", 0, FOR_VIEWS, "DIR", "keep the program's recording in DIR", STORE(keep)},
+    {"api", 0, FOR_PROGRAMS, "LIST", "record only these: " HOOK_API_NAMES, set_apis, 0},
+    {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", set_stacks, 0},
+    {"job", 0, FOR_PROGRAMS, "NAME", "join the recording of other launchers of this job", set_job, 0},
+    {"require-calls", 0, FOR_PROGRAMS, NULL, "fail if no GPU call was recorded", STORE(requires_calls)},
+    {"help", 'h', ~0U, NULL, "show this", STORE(wants_help)},
+};
+// clang-format on
+
+const size_t option_row_count = COUNT_OF(option_rows);

@@ -1,0 +1,21 @@
+/* The rows of the table of options. Private to the parser. */
+#ifndef CLI_OPTION_TABLE_H
+#define CLI_OPTION_TABLE_H
+
+#include "cli/options.h"
+
+struct option_row {
+    const char *name;
+    char letter; /* or 0 */
+    unsigned groups;
+    const char *value; /* its name in the help; NULL if it takes none, "[=…]" if it may */
+    const char *help;
+    /* One of these: a function, or where to store the value, or `true` if it takes none. */
+    bool (*set)(struct options *options, const char *value, struct error *error);
+    size_t offset;
+};
+
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+
+#endif

@@ -1,0 +1,56 @@
+/* The command line. Every option is a row of one table, which also gives each command its help. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "format/layout.h"
+#include "rules/checker.h"
+
+/* Which commands take an option. */
+enum option_group {
+    FOR_PROGRAMS = 1 << 0, /* any that can run a program */
+    FOR_RECORD = 1 << 1,
+    FOR_VIEWS = 1 << 2,
+    FOR_FORMATS = 1 << 3,
+    FOR_LOG = 1 << 4,
+    FOR_TABLES = 1 << 5,
+    FOR_FINDINGS = 1 << 6,
+    FOR_GATES = 1 << 7,
+};
+
+enum halt { HALT_NEVER, HALT_END, HALT_STOP };
+
+/* Its strings point into argv. */
+struct options {
+    const char *operand; /* a recording or a rule; may be NULL */
+    char **program;      /* and its arguments; may be NULL */
+    bool wants_help;
+
+    const char *output, *format, *keep, *apis, *job;
+    int stack_level; /* -1 leaves it to the command */
+    bool requires_calls, follows, shows_all, shows_addresses;
+
+    uint64_t disabled_rules;
+    bool has_chosen_rules;
+    struct frame_filter *frames;
+    struct suppressions suppressions;
+    struct baseline baseline;
+    enum severity fail_on;
+    bool never_fails, allows_incomplete, generates_suppressions;
+    const char *suppressions_output;
+    int error_status;
+    enum halt halt;
+};
+
+struct command_syntax {
+    const char *name;
+    unsigned groups;
+    bool takes_program; /* its first operand is a program, and ends its options */
+};
+
+/* `arguments` come after the command's name in argv. Free `options` either way. */
+bool options_parse(struct options *options, const struct command_syntax *syntax, char **arguments,
+                   struct error *error);
+void options_free(struct options *options);
+void options_print_help(struct text *out, unsigned groups);
+
+#endif

@@ -1,0 +1,168 @@
+#include "cli/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/hooks.h"
+#include "cli/job.h"
+#include "cli/lockstep.h"
+#include "views/completeness.h"
+
+static bool open_output(struct source *source, struct error *error)
+{
+    const struct options *options = source->options;
+    int file = options->program ? STDERR_FILENO : STDOUT_FILENO;
+    if (options->output) {
+        if (!(source->output_path = job_expand_path(options->output, error)))
+            return false;
+        bool is_dash = strcmp(source->output_path, "-") == 0;
+        file = is_dash ? STDOUT_FILENO
+                       : open(source->output_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        if (file < 0)
+            return error_from_errno(error, "cannot write %s", source->output_path);
+    }
+    source->out = text_to_file(file);
+    return true;
+}
+
+static bool check_usage(const struct options *options, const struct source_plan *plan,
+                        struct error *error)
+{
+    const char *command = plan->command;
+    if (!options->program && !options->operand)
+        return error_set(
+            error, "%s needs a recording, or -- and a program; `xputrace %s --help` has examples",
+            command, command);
+    if (options->program && options->operand)
+        return error_set(error, "%s takes a recording or a program, but not both", command);
+    if (options->program && plan->format != FORMAT_TEXT && !options->output)
+        return error_set(error,
+                         "--format %s needs -o FILE when a program is run, since the program has "
+                         "the standard streams",
+                         options->format);
+    const char *idle = options->keep               ? "--keep"
+                       : options->halt             ? "--halt-on-error"
+                       : options->stack_level >= 0 ? "--stacks"
+                       : options->apis             ? "--api"
+                                                   : NULL;
+    return options->program || !idle ||
+           error_set(error, "%s is for running a program, and has no effect on a recording", idle);
+}
+
+bool source_open(struct source *source, const struct options *options, struct source_plan plan,
+                 struct error *error)
+{
+    *source =
+        (struct source){.options = options, .plan = plan, .launcher.status = EXIT_TOOL_FAILED};
+    if (!check_usage(options, &plan, error))
+        return false;
+    if (!options->program)
+        return (source->recording = recording_open(options->operand, error)) &&
+               open_output(source, error);
+    if (!open_output(source, error) ||
+        !launcher_start(&source->launcher, options, options->keep,
+                        options->halt ? STACKS_ALL : plan.stacks, error))
+        return false;
+    if (!plan.is_live && !options->halt)
+        launcher_wait(&source->launcher, true);
+    return (source->recording = recording_open(source->launcher.folder, error));
+}
+
+void source_replay(struct source *source, struct observer *const *observers, size_t count)
+{
+    struct launcher *launcher = source->options->program ? &source->launcher : NULL;
+    struct reader *reader =
+        reader_new(source->recording, launcher ? !launcher->has_ended : source->options->follows);
+    struct replay *replay = replay_new(reader, observers, count);
+    if (launcher && source->options->halt)
+        source->was_halted =
+            lockstep_run(launcher, reader, replay, source->plan.checker, source->options->halt);
+    while (replay_run(replay)) {
+        text_flush(&source->out);
+        /* A daemon that the program started may run on; it is read up to now. */
+        if (launcher && launcher_wait(launcher, source->was_halted))
+            reader_stop_following(reader);
+        else
+            reader_wait(reader);
+    }
+    source->was_replayed = true;
+    replay_free(replay);
+    reader_free(reader);
+}
+
+void source_explain_silence(struct text *out, const struct recording *recording)
+{
+    if (recording_has_faults(recording) || !recording->launches.count)
+        return;
+    const struct launch_page *launch = &recording->launches.items[0]->page;
+    text_add(out, "xputrace: no GPU calls were recorded: ");
+    text_safe_cut(out, launch->command, 60);
+    if (strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0)
+        text_format(out, " made none of the APIs that --api chose");
+    else
+        text_add(out, " made no SYCL or OpenCL call that a hook saw; if it should have, `xputrace "
+                      "doctor` tells why");
+    text_end_line(out);
+}
+
+static int close_output(struct source *source, int status, struct error *error)
+{
+    struct text *out = &source->out;
+    text_free(out);
+    errno = out->write_errno;
+    if (out->has_file && out->file > STDERR_FILENO && close(out->file) != 0)
+        out->write_errno = errno;
+    if (out->write_errno && out->write_errno != EPIPE) {
+        error_from_errno(error, "cannot write %s",
+                         source->output_path ? source->output_path : "the output");
+        status = EXIT_TOOL_FAILED;
+    }
+    free(source->output_path);
+    return status;
+}
+
+int source_close(struct source *source, int status, struct error *error)
+{
+    const struct options *options = source->options;
+    struct launcher *launcher = &source->launcher;
+    bool has_calls = source->recording && recording_calls(source->recording);
+    if (launcher->pid > 0)
+        launcher_wait(launcher, true);
+    status = close_output(source, status, error);
+    if (source->was_replayed) {
+        struct text warnings = text_to_file(STDERR_FILENO);
+        text_faults(&warnings, source->recording);
+        if (!has_calls)
+            source_explain_silence(&warnings, source->recording);
+        text_free(&warnings);
+    }
+    if (options->requires_calls && !has_calls)
+        status = EXIT_TOOL_FAILED;
+    if (options->program && launcher->status && !source->was_halted)
+        status = launcher->status;
+    struct error ignored;
+    if (launcher->folder && !options->keep && !(source->plan.keeps && has_calls))
+        file_remove_tree(launcher->folder, &ignored);
+    recording_close(source->recording);
+    launcher_free(launcher);
+    return status;
+}
+
+int source_show(const struct options *options, struct source_plan plan,
+                struct view *(*make)(const struct view_options *), struct error *error)
+{
+    struct source source;
+    if (!source_open(&source, options, plan, error))
+        return source_close(&source, EXIT_TOOL_FAILED, error);
+    struct view *view = make(&(struct view_options){.out = &source.out,
+                                                    .format = plan.format,
+                                                    .shows_all = options->shows_all,
+                                                    .shows_addresses = options->shows_addresses});
+    source_replay(&source, (struct observer *[]){&view->observer}, 1);
+    if (view->finish)
+        view->finish(view, source.recording);
+    view->free(view);
+    return source_close(&source, EXIT_SUCCESS, error);
+}

@@ -1,0 +1,85 @@
+/* One call, in the model's terms: what it uses, makes, frees, touches and waits for. Rules and
+ * views see calls as actions. An action holds all that it points to, until its call's exit. */
+#ifndef MODEL_ACTION_H
+#define MODEL_ACTION_H
+
+#include "model/access.h"
+#include "model/evaluate.h"
+#include "model/space.h"
+
+/* A known object that the call is given. */
+struct use {
+    struct object *object;
+    const struct member *param;
+};
+
+/* A release of a handle, or a free of an address. */
+struct drop {
+    const struct effect *effect;
+    uint64_t address; /* or the handle */
+    struct object
+        *object; /* NULL if it is not known; for an address, the allocation that holds it */
+    bool took_effect;
+};
+
+/* Two accesses that nothing is known to order. */
+struct conflict {
+    struct access earlier, later;
+    struct command *earlier_command;
+    struct command *later_command; /* NULL for a free by the host */
+    bool may_be_ordered;           /* where a tracer cannot see */
+    bool is_resolved;              /* while it was held back, the host ordered the two */
+};
+
+/* What a thread is doing for a higher API. */
+struct thread_model {
+    unsigned tasks, waits;
+};
+
+struct action {
+    const struct call *call;
+    struct space *space;
+    const struct thread_model *thread;
+    bool was_complete; /* the call had returned when its entry was read */
+
+    ARRAY(struct use) uses;
+    ARRAY(struct object *) made;
+    ARRAY(struct drop) drops;
+    ARRAY(struct access) accesses;
+    work_list work; /* the launches and copies that it starts */
+    struct object *queue, *kernel;
+    struct object *made_beneath; /* the last object that a nested call made */
+    char *build_log;
+
+    /* Only where the model tracks order: */
+    struct command *command;
+    struct clock *awaited; /* what is complete when the call returns */
+    bool awaits_unknown;   /* it waits for something that the model does not know */
+    ARRAY(struct conflict) conflicts;
+
+    struct action *next_spare;
+};
+
+/* Whether the effects that need success took place, or still may. */
+static inline bool action_succeeds(const struct action *action)
+{
+    return !action->call->failed;
+}
+
+static inline bool action_does(const struct action *action, enum verb verb)
+{
+    return function_does(action->call->function, verb);
+}
+
+/* The known object that an operand names, or NULL. */
+struct object *action_object(const struct action *action, const struct operand *operand);
+/* Also knows the objects that the action is making, for showing its outputs. */
+struct object *action_find_made(const struct action *action, uint64_t handle);
+/* Lets go of all that it holds, and keeps its arrays' room. */
+void action_clear(struct action *action);
+void action_free(struct action *action);
+
+void conflict_hold(const struct conflict *conflict);
+void conflict_drop(const struct conflict *conflict);
+
+#endif

@@ -1,0 +1,151 @@
+#include "model/arguments.h"
+
+enum { ARGUMENT_LIMIT = 4096 };
+
+struct argument *arguments_at(struct kernel_state *kernel, uint64_t index)
+{
+    if (index >= ARGUMENT_LIMIT)
+        return NULL;
+    while (kernel->arguments.count <= index)
+        ARRAY_PUSH(kernel->arguments, (struct argument){0});
+    return &kernel->arguments.items[index];
+}
+
+void arguments_copy(struct kernel_state *to, const struct kernel_state *from)
+{
+    to->knows_argument_count = from->knows_argument_count;
+    ARRAY_EACH(argument, from->arguments) {
+        struct argument copy = *argument;
+        memset(&copy.addresses, 0, sizeof copy.addresses);
+        ARRAY_EACH(address, argument->addresses)
+            ARRAY_PUSH(copy.addresses, *address);
+        object_hold(copy.object);
+        ARRAY_PUSH(to->arguments, copy);
+    }
+}
+
+void arguments_clear(struct kernel_state *kernel)
+{
+    ARRAY_EACH(argument, kernel->arguments) {
+        object_drop(argument->object);
+        ARRAY_FREE(argument->addresses);
+    }
+    ARRAY_FREE(kernel->arguments);
+}
+
+static uint64_t word_at(const struct value *bytes, size_t offset)
+{
+    uint64_t word;
+    memcpy(&word, bytes->bytes.data + offset, sizeof word);
+    return word;
+}
+
+struct object *arguments_object_in(const struct action *action, const struct value *bytes)
+{
+    /* An API that has a call of its own for objects passes only data as bytes. */
+    if (bytes->kind != VALUE_BYTES || bytes->bytes.size != sizeof(uint64_t) ||
+        !function_effect(action->call->function, VERB_SETS_ARGUMENT)->operands[KEY_LOCAL])
+        return NULL;
+    struct object *object = space_find(action->space, word_at(bytes, 0), NULL);
+    return object_is(object, ROLE_MEMORY) || object_is(object, ROLE_OTHER) ? object : NULL;
+}
+
+void arguments_prepare_set(struct action *action, const struct effect *effect)
+{
+    const struct operand *operand = effect->operands[KEY_BYTES];
+    struct value bytes;
+    struct object *object =
+        operand_value(action->call, operand, &bytes) ? arguments_object_in(action, &bytes) : NULL;
+    if (object)
+        ARRAY_PUSH(action->uses, (struct use){object_hold(object), operand_member(operand)});
+}
+
+static void set_from_bytes(struct argument *argument, const struct action *action,
+                           const struct effect *effect)
+{
+    struct value bytes = {0};
+    bool has_bytes = operand_value(action->call, effect->operands[KEY_BYTES], &bytes);
+    bool is_null = !has_bytes || (bytes.bytes.size == sizeof(uint64_t) && !word_at(&bytes, 0));
+    if (argument->is_declared_pointer && is_null) {
+        argument->kind = ARGUMENT_POINTER;
+        ARRAY_PUSH(argument->addresses, 0);
+    } else if (has_bytes && (argument->object = object_hold(arguments_object_in(action, &bytes)))) {
+        argument->kind = ARGUMENT_OBJECT;
+    } else {
+        for (size_t at = 0; at + sizeof(uint64_t) <= bytes.bytes.size; at += sizeof(uint64_t))
+            if (space_find_address(action->space, word_at(&bytes, at)))
+                ARRAY_PUSH(argument->addresses, word_at(&bytes, at));
+    }
+}
+
+void arguments_set(struct action *action, const struct effect *effect)
+{
+    const struct call *call = action->call;
+    struct object *kernel = action_object(action, effect->subject);
+    struct argument *argument =
+        object_is(kernel, ROLE_KERNEL)
+            ? arguments_at(&kernel->kernel, effect_number(call, effect, KEY_INDEX))
+            : NULL;
+    if (!argument)
+        return;
+    object_drop(argument->object);
+    argument->object = NULL;
+    argument->addresses.count = 0;
+    argument->kind = ARGUMENT_VALUE;
+    argument->origin = origin_of(call);
+    argument->is_read_only = effect_number(call, effect, KEY_READ_ONLY);
+    if (effect->operands[KEY_POINTER]) {
+        argument->kind = ARGUMENT_POINTER;
+        ARRAY_PUSH(argument->addresses, effect_number(call, effect, KEY_POINTER));
+    } else if (effect->operands[KEY_OBJECT]) {
+        argument->kind = ARGUMENT_OBJECT;
+        argument->object = object_hold(action_object(action, effect->operands[KEY_OBJECT]));
+    } else if (effect->operands[KEY_BYTES]) {
+        set_from_bytes(argument, action, effect);
+    }
+}
+
+static bool is_declared_const(const struct object *kernel, size_t index)
+{
+    const struct kernel_state *state = &object_innermost(kernel)->kernel;
+    return index < state->arguments.count && state->arguments.items[index].is_declared_const;
+}
+
+/* The kernel may go from its pointer to the allocation's end. */
+static void add_pointer(struct action *action, struct access access, uint64_t address)
+{
+    struct object *object = space_find_address(action->space, address);
+    access.is_address = true;
+    access.is_null = !address;
+    access.object = object_hold(object);
+    access.region =
+        region_flat(address, object ? object->memory.start + object->memory.size - address : 0);
+    if (object || !address)
+        ARRAY_PUSH(action->accesses, access);
+}
+
+void arguments_add_accesses(struct action *action)
+{
+    const struct kernel_state *kernel = &action->kernel->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const struct argument *argument = &kernel->arguments.items[i];
+        struct object *object = argument->object;
+        bool is_value = argument->kind == ARGUMENT_VALUE;
+        bool only_reads = argument->is_read_only ||
+                          (!is_value && is_declared_const(action->kernel, i)) ||
+                          (object_is(object, ROLE_MEMORY) && object->memory.is_read_only);
+        struct access access = {.mode = only_reads ? ACCESS_READ : ACCESS_WRITE,
+                                .route = is_value ? BY_VALUE : BY_ARGUMENT,
+                                .argument = i};
+        ARRAY_EACH(address, argument->addresses)
+            add_pointer(action, access, *address);
+        if (!object)
+            continue;
+        access.object = object_hold(object);
+        if (object_is(object, ROLE_MEMORY))
+            access.region = region_flat(object->memory.start, object->memory.size);
+        else
+            access.mode = ACCESS_TOUCH;
+        ARRAY_PUSH(action->accesses, access);
+    }
+}

@@ -1,0 +1,170 @@
+#include "model/conflicts.h"
+
+#include "model/history.h"
+#include "model/lifetime.h"
+
+/* A faulty loop would otherwise compare every round with all before it. */
+enum { VISIT_LIMIT = 64, HELD_BACK_LIMIT = 4096 };
+
+static bool has_first_byte(const struct access *other, const struct access *kernel)
+{
+    struct region first = region_flat(kernel->region.start, 1);
+    return regions_overlap(&other->region, &first);
+}
+
+/* Nobody knows how far a kernel goes from its argument, so disjoint halves must not clash. It is
+ * taken to touch the first byte, and perhaps the rest. */
+static bool may_meet(const struct access *a, const struct access *b)
+{
+    if (access_is_kernels(a) && access_is_kernels(b))
+        return !a->is_address || a->region.start == b->region.start;
+    if (access_is_kernels(a))
+        return has_first_byte(b, a);
+    return !access_is_kernels(b) || has_first_byte(a, b);
+}
+
+bool conflict_is_certain(const struct conflict *conflict)
+{
+    const struct access *a = &conflict->earlier, *b = &conflict->later;
+    const struct access *kernel = access_is_kernels(a) ? a : b, *other = kernel == a ? b : a;
+    if (conflict->may_be_ordered || access_is_kernels(other))
+        return false;
+    return !access_is_kernels(kernel) ||
+           (other->mode == ACCESS_WRITE && region_covers(&other->region, &kernel->region));
+}
+
+struct search {
+    struct action *action;
+    const struct access *access;
+    struct conflict best;
+    unsigned visits;
+};
+
+static void hold_back(struct space *space, const struct conflict *conflict)
+{
+    if (space->held_back.count == HELD_BACK_LIMIT)
+        return;
+    conflict_hold(conflict);
+    ARRAY_PUSH(space->held_back, NEW(struct conflict));
+    *ARRAY_LAST(space->held_back) = *conflict;
+}
+
+/* Keeps the surest clash, and of those the latest. */
+static bool consider(const struct footprint *earlier, void *context)
+{
+    struct search *search = context;
+    struct action *action = search->action;
+    struct conflict conflict = {earlier->access,
+                                *search->access,
+                                earlier->command,
+                                action->command,
+                                command_may_be_complete(&action->space->order, earlier->command),
+                                false};
+    if (!may_meet(&conflict.earlier, &conflict.later))
+        return ++search->visits < VISIT_LIMIT;
+    if (action->command &&
+        (command_is_gated(action->command) || command_is_gated(earlier->command))) {
+        hold_back(action->space, &conflict);
+    } else if (!search->best.earlier_command ||
+               conflict_is_certain(&conflict) > conflict_is_certain(&search->best) ||
+               (conflict_is_certain(&conflict) == conflict_is_certain(&search->best) &&
+                earlier->command->id > search->best.earlier_command->id)) {
+        search->best = conflict;
+    }
+    return ++search->visits < VISIT_LIMIT;
+}
+
+/* NULL where the bytes are not known. */
+static struct history *history_of(struct action *action, const struct access *access)
+{
+    if (access->mode == ACCESS_TOUCH || access->is_null || access->passes_end ||
+        !region_size(&access->region))
+        return NULL;
+    if (access->is_address)
+        return action->space->addresses;
+    if (!access->object)
+        return NULL;
+    struct memory_state *root = &object_root(access->object)->memory;
+    return root->history ? root->history : (root->history = history_new());
+}
+
+static void search_for(struct action *action, struct history *history, const struct access *access)
+{
+    struct search search = {.action = action, .access = access};
+    history_find_unordered(history, access, action->command, consider, &search);
+    if (search.best.earlier_command) {
+        conflict_hold(&search.best);
+        ARRAY_PUSH(action->conflicts, search.best);
+    }
+}
+
+void conflicts_find(struct action *action)
+{
+    ARRAY_EACH(drop, action->drops) {
+        struct object *object = drop->object;
+        if (object && !object->is_released && object->handle == drop->address &&
+            !drop_is_safe_while_pending(action, drop))
+            search_for(
+                action, action->space->addresses,
+                &(struct access){.mode = ACCESS_WRITE,
+                                 .route = BY_FREE,
+                                 .is_address = true,
+                                 .object = object,
+                                 .region = region_flat(object->memory.start, object->memory.size)});
+    }
+    ARRAY_EACH(access, action->accesses) {
+        struct history *history = action->command ? history_of(action, access) : NULL;
+        if (!history)
+            continue;
+        search_for(action, history, access);
+        history_add(history, access, action->command);
+    }
+}
+
+static bool waits_for(const struct command *command, const struct command *gate)
+{
+    return !command_is_complete(command) && clock_covers(command->before, gate);
+}
+
+void conflicts_open_gate(struct action *action, struct command *gate)
+{
+    struct space *space = action->space;
+    if (command_is_complete(gate))
+        return;
+    /* The host saw one of the two complete before it let the other go. */
+    ARRAY_EACH(entry, space->held_back) {
+        struct conflict *conflict = *entry;
+        struct command *pair[] = {conflict->earlier_command, conflict->later_command};
+        for (int i = 0; i < 2; i++) {
+            if (!waits_for(pair[i], gate))
+                continue;
+            conflict->is_resolved |= command_is_complete(pair[!i]);
+            conflict->may_be_ordered |= command_may_be_complete(&space->order, pair[!i]);
+        }
+    }
+    order_open_gate(gate);
+    size_t kept = 0;
+    ARRAY_EACH(entry, space->held_back) {
+        struct conflict *conflict = *entry;
+        if (conflict->is_resolved) {
+            conflict_drop(conflict);
+        } else if (command_is_gated(conflict->earlier_command) ||
+                   command_is_gated(conflict->later_command)) {
+            space->held_back.items[kept++] = conflict;
+            continue;
+        } else {
+            ARRAY_PUSH(action->conflicts, *conflict);
+        }
+        free(conflict);
+    }
+    space->held_back.count = kept;
+}
+
+void conflicts_free(struct space *space)
+{
+    ARRAY_EACH(conflict, space->held_back) {
+        conflict_drop(*conflict);
+        free(*conflict);
+    }
+    ARRAY_FREE(space->held_back);
+}

@@ -1,0 +1,18 @@
+/* Finds the pending accesses that a new command, or a free, clashes with. */
+#ifndef MODEL_CONFLICTS_H
+#define MODEL_CONFLICTS_H
+
+#include "model/action.h"
+
+/* Fills `conflicts` with at most one for each access, and adds the command's accesses to their
+ * histories. A clash of commands that wait for a user event is held back, since the host may yet
+ * order them. */
+void conflicts_find(struct action *action);
+/* Completes a user event, and adds the clashes that were held back and are now sure. */
+void conflicts_open_gate(struct action *action, struct command *gate);
+void conflicts_free(struct space *space);
+
+/* Whether the two are known to touch the same bytes, and one is known to write them. */
+bool conflict_is_certain(const struct conflict *conflict);
+
+#endif

@@ -1,0 +1,195 @@
+#include "model/creation.h"
+
+#include "base/hash.h"
+#include "model/arguments.h"
+
+static void describe_memory(struct object *object, const struct call *call,
+                            const struct effect *effect)
+{
+    struct memory_state *memory = &object->memory;
+    memory->size = effect_number(call, effect, KEY_SIZE);
+    memory->is_image = strcmp(object->noun, "image") == 0;
+    memory->is_read_only = effect_number(call, effect, KEY_READ_ONLY);
+    memory->is_host_visible = effect_number(call, effect, KEY_HOST_VISIBLE);
+    memory->is_write_combined = effect_number(call, effect, KEY_WRITE_COMBINED);
+    if (effect_number(call, effect, KEY_USES_HOST))
+        object_extras(object)->host = effect_number(call, effect, KEY_HOST);
+    if (memory->is_image) {
+        uint64_t *pixels = object_extras(object)->pixels;
+        uint64_t depth = effect_number(call, effect, KEY_DEPTH),
+                 layers = effect_number(call, effect, KEY_LAYERS);
+        pixels[0] = effect_number(call, effect, KEY_WIDTH);
+        pixels[1] = effect_number(call, effect, KEY_HEIGHT);
+        pixels[2] = depth > layers ? depth : layers;
+    } else if (object_is(object->parent, ROLE_MEMORY)) {
+        memory->start = effect_number(call, effect, KEY_OFFSET);
+        memory->is_read_only |= object->parent->memory.is_read_only;
+        memory->is_host_visible = object->parent->memory.is_host_visible;
+    }
+}
+
+static uint64_t hash_value(uint64_t hash, const struct value *value)
+{
+    struct value item;
+    if (value->kind != VALUE_LIST)
+        return hash_bytes(hash, value->bytes.data, value->bytes.size);
+    for (size_t position = 0; value_next(value, &position, NULL, &item);)
+        hash = hash_value(hash, &item);
+    return hash;
+}
+
+static void describe_kernel(struct object *object, const struct action *action,
+                            const struct effect *effect)
+{
+    struct object *like = action_object(action, effect->operands[KEY_LIKE]);
+    if (!object_is(like, ROLE_KERNEL)) {
+        object->kernel.name = operand_string(action->call, effect->operands[KEY_NAME]);
+        return;
+    }
+    object->kernel.name = memory_string(like->kernel.name);
+    arguments_copy(&object->kernel, &like->kernel);
+    if (!object->parent)
+        object->parent = object_hold(like->parent);
+}
+
+static void describe(struct object *object, const struct action *action,
+                     const struct effect *effect)
+{
+    const struct call *call = action->call;
+    struct value source;
+    object->parent = object_hold(action_object(action, effect->operands[KEY_PARENT]));
+    if (object_is(object, ROLE_MEMORY))
+        describe_memory(object, call, effect);
+    else if (object_is(object, ROLE_KERNEL))
+        describe_kernel(object, action, effect);
+    else if (object_is(object, ROLE_CONTEXT))
+        object->device = effect_number(call, effect, KEY_DEVICE);
+    else if (object_is(object, ROLE_QUEUE))
+        object->queue.is_out_of_order = effect_number(call, effect, KEY_OUT_OF_ORDER);
+    else if (object_is(object, ROLE_PROGRAM) &&
+             operand_value(call, effect->operands[KEY_SOURCE], &source))
+        object->source_hash = hash_value(0, &source);
+    /* It wraps a lower API's object, of which this API knows no more. */
+    object->is_shared = effect->operands[KEY_NATIVE] != NULL;
+}
+
+static struct object *begin_object(struct action *action, const struct object_type *type,
+                                   const char *noun, uint64_t handle)
+{
+    const struct call *call = action->call;
+    struct object *object = space_new_object(action->space, type, noun, handle);
+    object->made = origin_of(call);
+    object->references = 1;
+    object->own_references = !call->is_beneath;
+    object->is_beneath = call->is_beneath;
+    ARRAY_PUSH(action->made, object);
+    return object;
+}
+
+static void set_context(struct object *object, const struct action *action,
+                        const struct effect *effect)
+{
+    struct object *context = action_object(action, effect->operands[KEY_CONTEXT]);
+    struct object *elder = object->parent ? object->parent : action->queue;
+    object->context = object_hold(context || !elder ? context : elder->context);
+}
+
+static void make_objects(struct action *action, const struct effect *effect)
+{
+    const struct object_type *type = operand_object_type(effect->subject);
+    struct numbers handles = operand_numbers(action->call, effect->subject);
+    for (uint64_t handle; type && numbers_next(&handles, &handle);) {
+        struct object *known = space_find(action->space, handle, type);
+        if (!handle || (effect->verb == VERB_LENDS && known && !known->is_released))
+            continue;
+        struct object *object = begin_object(action, type, effect_noun(effect), handle);
+        object->is_borrowed = effect->verb == VERB_LENDS;
+        describe(object, action, effect);
+        set_context(object, action, effect);
+    }
+}
+
+/* An event keeps its queue alive. */
+static void make_event(struct action *action, const struct effect *effect)
+{
+    const struct object_type *type = operand_object_type(effect->operands[KEY_SIGNALS]);
+    uint64_t handle = effect_number(action->call, effect, KEY_SIGNALS);
+    if (!type || !handle)
+        return;
+    struct object *event = begin_object(action, type, type->noun, handle);
+    event->parent = object_hold(action->queue);
+    set_context(event, action, effect);
+}
+
+static void make_allocation(struct action *action, const struct effect *effect)
+{
+    uint64_t address;
+    if (!operand_number(action->call, effect->subject, &address) || !address)
+        return;
+    const char *kind = effect_word(effect, KEY_KIND);
+    struct object *object = begin_object(action, &allocation_type, allocation_type.noun, address);
+    object->is_runtimes = action->thread->tasks > 0;
+    object->memory = (struct memory_state){
+        .kind = strcmp(kind, "host") == 0     ? MEMORY_HOST
+                : strcmp(kind, "shared") == 0 ? MEMORY_SHARED
+                                              : MEMORY_DEVICE,
+        .is_allocation = true,
+        .start = address,
+        .size = effect_number(action->call, effect, KEY_SIZE),
+    };
+    set_context(object, action, effect);
+}
+
+void creation_prepare(struct action *action)
+{
+    ARRAY_EACH(effect, action->call->function->meaning->effects) {
+        if ((effect->verb == VERB_CREATES || effect->verb == VERB_LENDS) &&
+            effect_holds(action->call, effect))
+            make_objects(action, effect);
+        else if (effect->verb == VERB_ENQUEUES || effect->verb == VERB_APPENDS)
+            make_event(action, effect);
+        else if (effect->verb == VERB_ALLOCATES && effect_holds(action->call, effect))
+            make_allocation(action, effect);
+    }
+}
+
+/* The lower API's facts, such as an image's size, serve the object that it was made for. */
+static void adopt_native(struct object *object, struct object *native)
+{
+    if (!native || native->type->role != object->type->role || native->space == object->space ||
+        object_is(object, ROLE_EVENT))
+        return;
+    object->native = object_hold(native);
+    if (object_is(object, ROLE_MEMORY) && object->memory.is_image && native->memory.extras) {
+        object->memory.size = native->memory.size;
+        object_extras(object)->element_size = native->memory.extras->element_size;
+    }
+}
+
+static struct action *outermost(const struct call *call)
+{
+    while (call->is_beneath)
+        call = call->parent;
+    return call->model;
+}
+
+void creation_finish(struct action *action)
+{
+    ARRAY_EACH(each, action->made) {
+        struct object *object = *each;
+        struct object *known = space_find(action->space, object->handle, object->type);
+        /* A runtime may give the handle of a living object again, with one more reference. */
+        if (known && !known->is_released && !known->is_borrowed) {
+            known->references += !object->is_borrowed;
+            known->own_references += object->is_borrowed ? 0 : object->own_references;
+            continue;
+        }
+        adopt_native(object, action->made_beneath);
+        space_add(object);
+        struct action *outer = action->call->is_beneath ? outermost(action->call) : NULL;
+        if (outer) {
+            object_drop(outer->made_beneath);
+            outer->made_beneath = object_hold(object);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+/* The values that an effect's operands have in one call. An operand is absent if the effect lacks
+ * it, or if it leads through a pointer whose target was not recorded. */
+#ifndef MODEL_EVALUATE_H
+#define MODEL_EVALUATE_H
+
+#include "format/value.h"
+#include "schema/meaning.h"
+
+/* False if it is absent. */
+bool operand_value(const struct call *call, const struct operand *operand, struct value *value);
+bool operand_number(const struct call *call, const struct operand *operand, uint64_t *number);
+/* A copy that the caller frees, or NULL. */
+char *operand_string(const struct call *call, const struct operand *operand);
+
+/* 0 if it is absent. */
+static inline uint64_t effect_number(const struct call *call, const struct effect *effect,
+                                     enum key key)
+{
+    uint64_t number;
+    return effect->operands[key] && operand_number(call, effect->operands[key], &number) ? number
+                                                                                         : 0;
+}
+
+static inline bool effect_holds(const struct call *call, const struct effect *effect)
+{
+    return !effect->operands[KEY_IF] || effect_number(call, effect, KEY_IF);
+}
+
+/* Walks the numbers of a value that is one number or a list of them. */
+struct numbers {
+    struct value value;
+    size_t position;
+    bool is_over;
+};
+
+struct numbers operand_numbers(const struct call *call, const struct operand *operand);
+bool numbers_next(struct numbers *numbers, uint64_t *number);
+
+/* Whether the call failed in a way that the program should care about. */
+bool call_is_error(const struct call *call);
+
+#endif

@@ -1,0 +1,124 @@
+#include "model/facts.h"
+
+#include "model/arguments.h"
+
+static void learn_of_kernel(struct kernel_state *kernel, const struct call *call,
+                            const struct effect *effect)
+{
+    if (!kernel->name)
+        kernel->name = operand_string(call, effect->operands[KEY_NAME]);
+    uint64_t count = effect_number(call, effect, KEY_ARGUMENTS);
+    if (effect->operands[KEY_ARGUMENTS])
+        kernel->knows_argument_count = !count || arguments_at(kernel, count - 1);
+    struct argument *argument = effect->operands[KEY_INDEX]
+                                    ? arguments_at(kernel, effect_number(call, effect, KEY_INDEX))
+                                    : NULL;
+    if (argument) {
+        argument->is_declared_pointer = effect_number(call, effect, KEY_IS_POINTER);
+        argument->is_declared_const = effect_number(call, effect, KEY_READ_ONLY);
+    }
+}
+
+static void learn_of_freed_memory(struct action *action, const struct effect *effect)
+{
+    uint64_t address;
+    struct object *object = operand_number(action->call, effect->subject, &address)
+                                ? space_find_address(action->space, address)
+                                : NULL;
+    if (!object || !object->is_released)
+        return;
+    if (effect_number(action->call, effect, KEY_REUSED))
+        space_forget(object);
+    else
+        object->memory.was_seen_free = true;
+}
+
+/* The log is noted inside the build that failed. */
+static void learn_build_log(const struct action *action, const struct effect *effect)
+{
+    const struct call *call = action->call->parent;
+    while (call && call->is_beneath)
+        call = call->parent;
+    struct action *build = call ? call->model : NULL;
+    if (build && !build->build_log)
+        build->build_log = operand_string(action->call, effect->operands[KEY_LOG]);
+}
+
+void facts_learn(struct action *action, const struct effect *effect)
+{
+    const struct call *call = action->call;
+    struct object *object = action_object(action, effect->subject);
+    if (effect->operands[KEY_REUSED]) {
+        learn_of_freed_memory(action, effect);
+    } else if (effect->operands[KEY_LOG]) {
+        learn_build_log(action, effect);
+    } else if (object_is(object, ROLE_KERNEL)) {
+        learn_of_kernel(&object->kernel, call, effect);
+    } else if (object_is(object, ROLE_MEMORY)) {
+        space_resize(object, effect_number(call, effect, KEY_SIZE));
+        object_extras(object)->element_size = effect_number(call, effect, KEY_ELEMENT_SIZE);
+    } else if (object_is(object, ROLE_QUEUE)) {
+        object->queue.knows_device = true;
+        object->queue.is_cpu = effect_number(call, effect, KEY_IS_CPU);
+        object->queue.shares_memory = effect_number(call, effect, KEY_SHARES_MEMORY);
+        object->queue.compute_units = effect_number(call, effect, KEY_COMPUTE_UNITS);
+    }
+}
+
+/* A program may ask a kernel for its context, say, and use that although it has released its own
+ * reference. If nothing keeps the old object alive, the handle is a new one's. */
+static void learn_from_query(const struct action *action)
+{
+    ARRAY_EACH(param, action->call->function->params) {
+        if (!param->is_output || !param->select)
+            continue;
+        struct value value = call_value(action->call, param);
+        bool is_handle = value.kind == VALUE_SCALAR && value.type->object;
+        struct object *object = is_handle ? space_find(action->space, value.number, NULL) : NULL;
+        if (object)
+            object->was_handed_out = true;
+        if (object && object->is_released && !object->children)
+            space_forget(object);
+    }
+}
+
+/* From here on both APIs retain and release the lower one's object. */
+static void learn_native_handle(const struct action *action, const struct operand *operand,
+                                bool is_adopted)
+{
+    uint64_t handle;
+    if (!operand_number(action->call, operand, &handle))
+        return;
+    ARRAY_EACH(space, action->space->process->spaces) {
+        struct object *object = (*space)->schema->layer < action->space->schema->layer
+                                    ? space_find(*space, handle, NULL)
+                                    : NULL;
+        if (object && (is_adopted || !object->is_beneath))
+            object->is_shared = true;
+    }
+}
+
+static void learn_from_lookup(const struct action *action, const struct effect *effect)
+{
+    char *name = operand_string(action->call, effect->operands[KEY_NAME]);
+    bool is_described = false;
+    ARRAY_EACH(function, action->space->schema->functions)
+        is_described |= name && strcmp((*function)->name, name) == 0;
+    /* A question makes nothing. */
+    action->space->has_unseen_functions |= !is_described && name && !strstr(name, "Info");
+    free(name);
+}
+
+void facts_learn_from_outputs(struct action *action)
+{
+    ARRAY_EACH(effect, action->call->function->meaning->effects) {
+        if (effect->verb == VERB_PROBES)
+            learn_from_query(action);
+        else if (effect->verb == VERB_CREATES && effect->operands[KEY_NATIVE])
+            learn_native_handle(action, effect->operands[KEY_NATIVE], true);
+        else if (effect->verb == VERB_LENDS && effect->operands[KEY_FROM])
+            learn_native_handle(action, effect->subject, false);
+        else if (effect->verb == VERB_RESOLVES && !action->call->is_beneath)
+            learn_from_lookup(action, effect);
+    }
+}

@@ -1,0 +1,12 @@
+/* What hooks and queries tell about objects that are there already. */
+#ifndef MODEL_FACTS_H
+#define MODEL_FACTS_H
+
+#include "model/action.h"
+
+/* A `describes` effect. */
+void facts_learn(struct action *action, const struct effect *effect);
+/* At the exit: handles that a query gave, native handles, and looked-up functions. */
+void facts_learn_from_outputs(struct action *action);
+
+#endif

@@ -1,0 +1,197 @@
+#include "model/history.h"
+
+/* Footprints are sorted by the power of 4 of their length, then by start. So a search for overlaps
+ * has to go back, in each class, only as far as its longest footprint. */
+enum { SIZE_CLASSES = 33 };
+
+struct footprint_set {
+    RB_HEAD(footprint_tree, footprint) tree;
+    size_t count;
+    uint64_t classes; /* a bit for each that is in use */
+    uint64_t longest[SIZE_CLASSES];
+    /* A command that follows all in the set, or NULL. What follows it needs no search. */
+    struct command *guard;
+};
+
+struct history {
+    struct footprint_set reads, writes;
+};
+
+static int compare_footprints(const struct footprint *a, const struct footprint *b)
+{
+    if (a->size_class != b->size_class)
+        return COMPARE(a->size_class, b->size_class);
+    if (a->access.region.start != b->access.region.start)
+        return COMPARE(a->access.region.start, b->access.region.start);
+    uint64_t a_id = a->command ? a->command->id : 0, b_id = b->command ? b->command->id : 0;
+    return a_id != b_id ? COMPARE(a_id, b_id) : COMPARE((uintptr_t)a, (uintptr_t)b);
+}
+
+RB_GENERATE_INTERNAL(footprint_tree, footprint, by_start, compare_footprints,
+                     __attribute__((unused)) static)
+
+struct history *history_new(void)
+{
+    return NEW(struct history);
+}
+
+/* Its sets are empty by now: a footprint holds its object, and a space frees its order first. */
+void history_drop(struct history *history)
+{
+    free(history);
+}
+
+static void set_guard(struct footprint_set *set, struct command *guard)
+{
+    struct command *old = set->guard;
+    set->guard = command_hold(guard);
+    command_drop(old);
+}
+
+static void take_out(struct footprint *footprint)
+{
+    struct footprint_set *set = footprint->set;
+    if (!set)
+        return;
+    RB_REMOVE(footprint_tree, &set->tree, footprint);
+    footprint->set = NULL;
+    if (--set->count == 0) {
+        set->classes = 0;
+        set_guard(set, NULL);
+    }
+}
+
+static bool is_before(const struct command *earlier, const struct command *command)
+{
+    return earlier == command || clock_covers(command ? command->before : NULL, earlier);
+}
+
+/* Whether all that would clash with the earlier access clashes as surely with the later one. Then
+ * the earlier can go, if it is ordered before: what is not after it is not after the later either.
+ */
+static bool stands_for(const struct access *later, const struct access *earlier)
+{
+    if (access_is_kernels(later) && (!access_is_kernels(earlier) || later->route > earlier->route ||
+                                     later->region.start != earlier->region.start))
+        return false;
+    return (later->mode == ACCESS_WRITE || earlier->mode == ACCESS_READ) &&
+           later->object == earlier->object && region_covers(&later->region, &earlier->region);
+}
+
+struct walk {
+    struct footprint_set *set;
+    uint64_t start, end;
+    uint64_t classes_left;
+    struct footprint *next;
+};
+
+/* The footprints whose extent may meet the walk's range. The one returned may be taken out. */
+static struct footprint *walk_next(struct walk *walk)
+{
+    while (!walk->next) {
+        if (!walk->classes_left)
+            return NULL;
+        struct footprint key = {.size_class = __builtin_ctzll(walk->classes_left)};
+        walk->classes_left &= walk->classes_left - 1;
+        uint64_t back = walk->set->longest[key.size_class] - 1;
+        key.access.region.start = walk->start > back ? walk->start - back : 0;
+        walk->next = RB_NFIND(footprint_tree, &walk->set->tree, &key);
+        if (walk->next && (walk->next->size_class != key.size_class ||
+                           walk->next->access.region.start >= walk->end))
+            walk->next = NULL;
+    }
+    struct footprint *found = walk->next, *next = RB_NEXT(footprint_tree, NULL, found);
+    bool goes_on =
+        next && next->size_class == found->size_class && next->access.region.start < walk->end;
+    walk->next = goes_on ? next : NULL;
+    return found;
+}
+
+static struct walk walk_over(struct footprint_set *set, const struct region *region)
+{
+    return (struct walk){set, region->start, region_end(region), set->classes, NULL};
+}
+
+static bool search(struct footprint_set *set, const struct access *access, struct command *command,
+                   footprint_visitor *visit, void *context)
+{
+    if (!set->count || (set->guard && is_before(set->guard, command)))
+        return true;
+    size_t ordered = 0;
+    struct walk walk = walk_over(set, &access->region);
+    for (struct footprint *earlier; (earlier = walk_next(&walk));) {
+        if (earlier->command->is_void || command_is_complete(earlier->command)) {
+            take_out(earlier);
+        } else if (is_before(earlier->command, command)) {
+            if (earlier->command != command && stands_for(access, &earlier->access))
+                take_out(earlier);
+            else
+                ordered++;
+        } else if (regions_overlap(&earlier->access.region, &access->region) &&
+                   !visit(earlier, context)) {
+            return false;
+        }
+    }
+    if (ordered && ordered == set->count)
+        set_guard(set, command);
+    return true;
+}
+
+void history_find_unordered(struct history *history, const struct access *access,
+                            struct command *command, footprint_visitor *visit, void *context)
+{
+    if (search(&history->writes, access, command, visit, context) && access->mode == ACCESS_WRITE)
+        search(&history->reads, access, command, visit, context);
+}
+
+static void insert(struct footprint_set *set, struct footprint *footprint)
+{
+    uint64_t length = region_end(&footprint->access.region) - footprint->access.region.start;
+    unsigned size_class = footprint->size_class = (64 - __builtin_clzll(length | 1)) / 2;
+    if (!(set->classes >> size_class & 1) || length > set->longest[size_class])
+        set->longest[size_class] = length;
+    set->classes |= UINT64_C(1) << size_class;
+    footprint->set = set;
+    set->count++;
+    RB_INSERT(footprint_tree, &set->tree, footprint);
+}
+
+void history_add(struct history *history, const struct access *access, struct command *command)
+{
+    struct footprint_set *set = access->mode == ACCESS_WRITE ? &history->writes : &history->reads;
+    bool follows_all = !set->count || (set->guard && is_before(set->guard, command));
+    set_guard(set, follows_all ? command : NULL);
+    struct footprint *footprint = NEW(struct footprint);
+    *footprint =
+        (struct footprint){.access = *access, .command = command, .next = command->footprints};
+    object_hold(access->object);
+    command->footprints = footprint;
+    insert(set, footprint);
+    /* A loop's last round has left the same access right before this one. */
+    struct footprint *last = RB_PREV(footprint_tree, NULL, footprint);
+    if (last && stands_for(access, &last->access) && is_before(last->command, command))
+        take_out(last);
+}
+
+void history_remove(struct command *command)
+{
+    while (command->footprints) {
+        struct footprint *footprint = command->footprints;
+        command->footprints = footprint->next;
+        take_out(footprint);
+        object_drop(footprint->access.object);
+        free(footprint);
+    }
+}
+
+void history_erase(struct history *history, const struct object *allocation)
+{
+    struct region region = region_flat(allocation->memory.start, allocation->memory.size);
+    struct footprint_set *sets[] = {&history->reads, &history->writes};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        struct walk walk = walk_over(sets[i], &region);
+        for (struct footprint *footprint; (footprint = walk_next(&walk));)
+            if (footprint->access.object == allocation)
+                take_out(footprint);
+    }
+}

@@ -1,0 +1,151 @@
+#include "model/places.h"
+
+#include "base/hash.h"
+
+struct places {
+    const struct frame_filter *filter;
+    struct symbols *symbols;
+    struct map known;
+};
+
+struct places *places_new(const struct frame_filter *filter)
+{
+    struct places *places = NEW(struct places);
+    *places = (struct places){.filter = filter, .symbols = symbols_new(filter)};
+    return places;
+}
+
+static void place_free(void *pointer)
+{
+    struct place *place = pointer;
+    ARRAY_FREE(place->frames);
+    free(place->site_function);
+    free(place->site_file);
+    free(place);
+}
+
+void places_free(struct places *places)
+{
+    map_clear(&places->known, place_free);
+    symbols_free(places->symbols);
+    free(places);
+}
+
+static const char *why_no_line(enum module_state state)
+{
+    static const char *const reasons[] = {
+        [MODULE_HAS_LINES] = "build this file with -g for source lines",
+        [MODULE_NO_LINES] = "build with -g for source lines",
+        [MODULE_REBUILT] = "the file was rebuilt after the recording, so its lines are not shown",
+        [MODULE_MISSING] = "the file is no longer there, so its lines are not shown",
+        [MODULE_UNREADABLE] = "the file cannot be read, so its lines are not shown",
+    };
+    return reasons[state];
+}
+
+static void add_frames(struct places *places, struct place *place, const struct module *module,
+                       uint64_t address)
+{
+    const struct table_module *head = &module->head;
+    size_t count;
+    const struct frame *frames = symbols_resolve(places->symbols, module->path, head->build_id,
+                                                 head->build_id_size, address - head->bias, &count);
+    for (const struct frame *frame = frames; frame < frames + count; frame++) {
+        if (!place->frames.count && frame->owner == FRAME_SYSTEM)
+            continue;
+        if (frame->owner == FRAME_USER && !place->why_no_line && module->path)
+            place->why_no_line = why_no_line(symbols_module_state(
+                places->symbols, module->path, head->build_id, head->build_id_size));
+        ARRAY_PUSH(place->frames, *frame);
+    }
+}
+
+static void add_stack(struct places *places, struct place *place, struct table *table,
+                      uint32_t number)
+{
+    struct table_stack stack;
+    size_t size = table_get(table, number, TABLE_STACK).size;
+    size = size < sizeof stack ? size : sizeof stack;
+    if (size < sizeof stack.complete || !table_read(table, number, TABLE_STACK, &stack, size))
+        return;
+    place->has_stack = true;
+    for (size_t i = 0; i < (size - sizeof stack.complete) / sizeof stack.addresses[0]; i++) {
+        struct module module;
+        if (!table_module_at(table, number, stack.addresses[i], &module))
+            module = (struct module){0};
+        add_frames(places, place, &module, stack.addresses[i]);
+    }
+    place->caller = place->frames.count ? place->frames.items[0].owner : FRAME_SYSTEM;
+    bool has_others = false;
+    ARRAY_EACH(frame, place->frames)
+        has_others |= frame->owner == FRAME_USER || frame->owner == FRAME_WRAPPER;
+    place->is_all_runtime = stack.complete && !has_others;
+}
+
+static struct frame *first_of(const struct place *place, enum frame_owner owner)
+{
+    ARRAY_EACH(frame, place->frames)
+        if (frame->owner == owner)
+            return frame;
+    return NULL;
+}
+
+/* Where DWARF has no line for the user's frame, the runtime's own location gives one. */
+static void add_site(struct places *places, struct place *place, struct table *table,
+                     uint32_t number)
+{
+    struct table_site site;
+    struct frame *own = first_of(place, FRAME_USER);
+    if ((own && own->line) || !table_read(table, number, TABLE_SITE, &site, sizeof site))
+        return;
+    const char *function = table_text(table, site.function, TABLE_BYTES, 0);
+    /* For some launches the runtime gives the kernel's type in the function's place. */
+    if (function && strncmp(function, "typeinfo name", strlen("typeinfo name")) != 0)
+        place->site_function = memory_string(function);
+    place->site_file = memory_string(table_text(table, site.file, TABLE_BYTES, 0));
+    struct frame frame = {
+        .function = place->site_function, .file = place->site_file, .line = site.line};
+    if (frame_filter_owner(places->filter, &frame) != FRAME_USER)
+        return;
+    if (!own) {
+        ARRAY_PUSH(place->frames, frame);
+        return;
+    }
+    own->file = frame.file;
+    own->line = frame.line;
+    own->function = frame.function ? frame.function : own->function;
+}
+
+static uint64_t hash_string(uint64_t hash, const char *string)
+{
+    return hash_bytes(hash, string, string ? strlen(string) : 0);
+}
+
+/* Only the user's frames count: an unrolled loop, or two ways through a runtime, are one place. */
+static uint64_t hash_frames(const struct place *place)
+{
+    uint64_t hash = 0;
+    bool has_own = first_of(place, FRAME_USER);
+    ARRAY_EACH(frame, place->frames)
+        if (frame->owner == FRAME_USER || !has_own)
+            hash = hash_mix(hash_string(hash_string(hash, frame->module), frame->file),
+                            frame->line ? frame->line : frame->offset);
+    return hash;
+}
+
+const struct place *places_find(struct places *places, struct process *process, uint32_t stack,
+                                uint32_t site)
+{
+    const uint64_t key[] = {(uintptr_t)process, (uint64_t)stack << 32 | site};
+    struct place **slot = (struct place **)map_slot(&places->known, key, sizeof key);
+    if (*slot)
+        return *slot;
+    struct place *place = *slot = NEW(struct place);
+    add_stack(places, place, &process->table, stack);
+    add_site(places, place, &process->table, site);
+    /* Under an interpreter there is no frame of the user's; its library's is the nearest. */
+    place->location =
+        first_of(place, FRAME_USER) ? first_of(place, FRAME_USER) : first_of(place, FRAME_WRAPPER);
+    place->hash = hash_frames(place);
+    return place;
+}

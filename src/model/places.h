@@ -1,0 +1,29 @@
+/* Turns the stacks and SYCL locations of a recording into the user's source lines. It owns the
+ * places that it returns, which outlive their processes. */
+#ifndef MODEL_PLACES_H
+#define MODEL_PLACES_H
+
+#include "model/object.h"
+#include "symbols/symbols.h"
+
+struct place {
+    ARRAY(struct frame) frames; /* innermost first, without xputrace's own */
+    /* The innermost frame of the user's own code; NULL if there is none, or no stack was taken. */
+    const struct frame *location;
+    bool has_stack;
+    bool is_all_runtime; /* the whole stack is known, and only a runtime is on it */
+    /* Whose code made the call, past loaders. */
+    enum frame_owner caller;
+    const char *why_no_line; /* for the user, if `location` has none */
+    uint64_t hash;           /* equal for the same source lines, in any process */
+    char *site_function, *site_file;
+};
+
+struct places;
+
+struct places *places_new(const struct frame_filter *filter);
+void places_free(struct places *places);
+const struct place *places_find(struct places *places, struct process *process, uint32_t stack,
+                                uint32_t site);
+
+#endif

@@ -1,0 +1,270 @@
+#include "model/replay.h"
+
+#include "model/arguments.h"
+#include "model/commands.h"
+#include "model/conflicts.h"
+#include "model/creation.h"
+#include "model/facts.h"
+#include "model/lifetime.h"
+#include "model/ranges.h"
+
+struct replay {
+    struct reader *reader;
+    struct observer *const *observers;
+    size_t observer_count;
+    enum model_depth depth;
+    uint64_t verbs; /* those that matter at this depth */
+    struct action *spare;
+};
+
+#define TELL(replay, event, ...)                             \
+    for (size_t i_ = 0; i_ < (replay)->observer_count; i_++) \
+        if ((replay)->observers[i_]->event)                  \
+    (replay)->observers[i_]->event((replay)->observers[i_], __VA_ARGS__)
+
+struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count)
+{
+    struct replay *replay = NEW(struct replay);
+    *replay = (struct replay){.reader = reader, .observers = observers, .observer_count = count};
+    for (size_t i = 0; i < count; i++)
+        if (observers[i]->depth > replay->depth)
+            replay->depth = observers[i]->depth;
+    const uint64_t of_order =
+        VERB_BIT(SETS_ARGUMENT) | VERB_BIT(WAITS) | VERB_BIT(POLLS) | VERB_BIT(PROBES);
+    replay->verbs = replay->depth == MODEL_ORDER     ? UINT64_MAX
+                    : replay->depth == MODEL_OBJECTS ? ~of_order
+                                                     : 0;
+    return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+    while (replay->spare) {
+        struct action *action = replay->spare;
+        replay->spare = action->next_spare;
+        action_free(action);
+    }
+    free(replay);
+}
+
+static bool is_modelled(const struct replay *replay, const struct call *call)
+{
+    return (call->function->meaning->verbs & replay->verbs) || replay->depth == MODEL_ORDER;
+}
+
+/* Order and arguments are of no use beneath the API at which faults are judged. */
+static bool is_judged(const struct replay *replay, const struct call *call)
+{
+    return replay->depth == MODEL_ORDER && !call->is_beneath;
+}
+
+static struct object *held_if(struct object *object, enum role role)
+{
+    return object_is(object, role) ? object_hold(object) : NULL;
+}
+
+static void prepare_run(struct action *action, const struct effect *effect)
+{
+    struct object *buffer = action_object(action, effect->subject);
+    if (!object_is(buffer, ROLE_OTHER))
+        return;
+    if (!action->queue)
+        action->queue = held_if(buffer->parent, ROLE_QUEUE);
+    ARRAY_EACH(work, buffer->appended) {
+        object_hold(work->kernel);
+        ARRAY_PUSH(action->work, *work);
+    }
+}
+
+static void prepare_effect(struct action *action, const struct effect *effect, bool judged)
+{
+    switch (effect->verb) {
+    case VERB_ENQUEUES:
+        if (!action->queue)
+            action->queue = held_if(action_object(action, effect->subject), ROLE_QUEUE);
+        break;
+    case VERB_LAUNCHES:
+        if (!action->kernel &&
+            (action->kernel = held_if(action_object(action, effect->subject), ROLE_KERNEL)))
+            ARRAY_PUSH(action->work, (struct work){.kernel = object_hold(action->kernel)});
+        if (action->kernel && judged)
+            arguments_add_accesses(action);
+        break;
+    case VERB_RUNS:
+        prepare_run(action, effect);
+        break;
+    case VERB_RELEASES:
+    case VERB_DESTROYS:
+    case VERB_FREES:
+        lifetime_prepare_drop(action, effect);
+        break;
+    case VERB_SETS_ARGUMENT:
+        if (judged)
+            arguments_prepare_set(action, effect);
+        break;
+    default:
+        break;
+    }
+}
+
+static void prepare(const struct replay *replay, struct action *action)
+{
+    const struct call *call = action->call;
+    bool judged = is_judged(replay, call);
+    if (judged)
+        lifetime_find_uses(action);
+    ARRAY_EACH(effect, call->function->meaning->effects)
+        if (effect_holds(call, effect))
+            prepare_effect(action, effect, judged);
+    if (!call->is_beneath)
+        ranges_prepare(action);
+    if (call->has_returned)
+        creation_prepare(action);
+    if (judged)
+        commands_prepare(action);
+}
+
+static void append_work(struct action *action, const struct effect *effect)
+{
+    struct object *buffer = action_object(action, effect->subject);
+    ARRAY_EACH(work, action->work) {
+        if (object_is(buffer, ROLE_OTHER))
+            ARRAY_PUSH(buffer->appended, *work);
+        else
+            object_drop(work->kernel);
+    }
+    action->work.count = 0;
+}
+
+static unsigned *span_depth(struct thread_model *thread, const struct effect *effect)
+{
+    return strcmp(effect_word(effect, KEY_KIND), "wait") == 0 ? &thread->waits : &thread->tasks;
+}
+
+static void apply_effect(struct action *action, const struct effect *effect)
+{
+    struct thread_model *thread = action->call->thread->model;
+    if (effect->verb == VERB_RETAINS)
+        lifetime_retain(action, effect, 1);
+    else if (effect->verb == VERB_UNMAPS)
+        ranges_apply_unmap(action, effect);
+    else if (effect->verb == VERB_APPENDS)
+        append_work(action, effect);
+    else if (effect->verb == VERB_DESCRIBES)
+        facts_learn(action, effect);
+    else if (effect->verb == VERB_BEGINS)
+        ++*span_depth(thread, effect);
+    else if (effect->verb == VERB_ENDS && *span_depth(thread, effect))
+        --*span_depth(thread, effect);
+}
+
+static void apply(struct action *action)
+{
+    ARRAY_EACH(access, action->accesses)
+        if (object_is(access->object, ROLE_MEMORY))
+            access->object->memory.was_seen_free = false;
+    if (!action_succeeds(action))
+        return;
+    ARRAY_EACH(effect, action->call->function->meaning->effects)
+        if (effect_holds(action->call, effect))
+            apply_effect(action, effect);
+    lifetime_apply_drops(action);
+}
+
+static void finish_effect(struct action *action, const struct effect *effect, bool judged)
+{
+    if (!action_succeeds(action)) {
+        if (effect->verb == VERB_RETAINS && !action->was_complete)
+            lifetime_retain(action, effect, -1);
+    } else if (effect->verb == VERB_MAPS) {
+        ranges_finish_map(action, effect);
+    } else if (effect->verb == VERB_SETS_ARGUMENT && judged) {
+        arguments_set(action, effect);
+    }
+}
+
+static void finish(const struct replay *replay, struct action *action)
+{
+    const struct call *call = action->call;
+    bool judged = is_judged(replay, call);
+    if (!action->was_complete)
+        creation_prepare(action);
+    if (!action_succeeds(action))
+        lifetime_undo_drops(action);
+    ARRAY_EACH(effect, call->function->meaning->effects)
+        finish_effect(action, effect, judged);
+    if (judged)
+        commands_finish(action);
+    creation_finish(action);
+    if (replay->depth == MODEL_ORDER && action_succeeds(action))
+        facts_learn_from_outputs(action);
+}
+
+static void enter(struct replay *replay, struct call *call)
+{
+    struct action *action = replay->spare ? replay->spare : NEW(struct action);
+    replay->spare = action->next_spare;
+    if (!call->thread->model)
+        call->thread->model = NEW(struct thread_model);
+    call->model = action;
+    action->call = call;
+    action->space = space_of(call->thread->process->model, call->function->schema);
+    action->thread = call->thread->model;
+    action->was_complete = call->has_returned;
+    bool modelled = is_modelled(replay, call);
+    if (modelled)
+        prepare(replay, action);
+    TELL(replay, before, action);
+    if (modelled)
+        apply(action);
+}
+
+static void leave(struct replay *replay, struct call *call)
+{
+    struct action *action = call->model;
+    bool modelled = is_modelled(replay, call);
+    if (modelled && call->has_returned && !call->function->is_note)
+        finish(replay, action);
+    TELL(replay, after, action);
+    if (modelled || action->made_beneath || action->build_log)
+        action_clear(action);
+    action->next_spare = replay->spare;
+    replay->spare = action;
+}
+
+static void begin_process(struct replay *replay, struct process *process)
+{
+    struct process_model *model = process->model = NEW(struct process_model);
+    model->process = process;
+    TELL(replay, process_begin, model);
+}
+
+static void end_process(struct replay *replay, struct process *process)
+{
+    struct process_model *model = process->model;
+    TELL(replay, process_end, model);
+    ARRAY_EACH(space, model->spaces) {
+        conflicts_free(*space);
+        space_free(*space);
+    }
+    ARRAY_FREE(model->spaces);
+    free(model);
+    process->model = NULL;
+}
+
+bool replay_run(struct replay *replay)
+{
+    for (;;) {
+        struct event event = reader_next(replay->reader);
+        if (event.kind == EVENT_ENTRY || event.kind == EVENT_NOTE)
+            enter(replay, event.call);
+        if (event.kind == EVENT_EXIT || event.kind == EVENT_NOTE)
+            leave(replay, event.call);
+        else if (event.kind == EVENT_PROCESS_BEGIN)
+            begin_process(replay, event.process);
+        else if (event.kind == EVENT_PROCESS_END)
+            end_process(replay, event.process);
+        else if (event.kind != EVENT_ENTRY)
+            return event.kind == EVENT_IDLE;
+    }
+}

@@ -1,0 +1,76 @@
+/* All that is known of one API in one process: its objects by handle, its allocations by address,
+ * and its pending work. Two APIs may use one number for different things, so each has its own. */
+#ifndef MODEL_SPACE_H
+#define MODEL_SPACE_H
+
+#include "model/object.h"
+#include "model/order.h"
+
+/* How many released objects, and how many freed allocations, are remembered. */
+enum { SPACE_TOMBSTONE_LIMIT = 1 << 16 };
+
+struct noun_count {
+    const char *noun;
+    uint64_t count;
+};
+
+struct tombstones {
+    ARRAY(struct object *) ring;
+    size_t oldest;
+};
+
+struct space {
+    struct process_model *process;
+    const struct schema *schema;
+    struct map handles;
+    RB_HEAD(allocation_tree, object) allocations; /* living and freed; none overlap */
+    struct tombstones released, freed;
+    ARRAY(struct noun_count) nouns;
+    /* The program looked up a function that has no description, and which may make objects. */
+    bool has_unseen_functions;
+    struct order order;
+    struct history *addresses; /* pending accesses to allocations and to the host's memory */
+    ARRAY(struct conflict *) held_back; /* conflicts.h */
+};
+
+struct memory_use {
+    uint64_t now, peak;
+};
+
+struct process_model {
+    struct process *process;
+    ARRAY(struct space *) spaces;
+    struct memory_use memory[MEMORY_KINDS], all_memory;
+    void *checks; /* the checker's */
+};
+
+extern const struct object_type allocation_type;
+
+struct space *space_of(struct process_model *process, const struct schema *schema);
+void space_free(struct space *space);
+/* Whether a higher API of this process makes this one's calls for the user. */
+bool space_is_driven(const struct space *space);
+
+/* Held once, by the caller. It has its number, but no handle leads to it until it is added. */
+struct object *space_new_object(struct space *space, const struct object_type *type,
+                                const char *noun, uint64_t handle);
+void space_add(struct object *object);
+/* Ends its life. It is still found, as released, until its handle or address is used again. */
+void space_release(struct object *object, struct origin origin);
+/* Undoes a release. */
+void space_revive(struct object *object);
+/* Stops its handle or address from leading to it. */
+void space_forget(struct object *object);
+/* For a size that is learned after the object was added. */
+void space_resize(struct object *object, uint64_t size);
+
+/* NULL if it is not known, or is not of this type. A NULL type takes any. */
+struct object *space_find(const struct space *space, uint64_t handle,
+                          const struct object_type *type);
+/* The allocation, living or freed, that holds this address. */
+struct object *space_find_address(struct space *space, uint64_t address);
+
+/* Every object and allocation that is still found. */
+void space_each(struct space *space, void (*visit)(struct object *, void *), void *context);
+
+#endif

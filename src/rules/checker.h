@@ -1,0 +1,42 @@
+/* Runs the chosen rules over a replay, and folds what they report into findings. */
+#ifndef RULES_CHECKER_H
+#define RULES_CHECKER_H
+
+#include "model/replay.h"
+#include "rules/baseline.h"
+#include "rules/rule.h"
+#include "rules/suppressions.h"
+
+/* The checker borrows all of it. */
+struct checker_options {
+    uint64_t disabled; /* a bit for each row of `rules` */
+    const struct frame_filter *frames;
+    const struct suppressions *suppressions;
+    struct baseline *baseline;
+};
+
+struct skipped_rule {
+    const struct rule *rule;
+    char *reason;
+};
+
+struct verdict {
+    finding_list findings; /* errors and warnings in order of time, then advice by its cost */
+    size_t counts[SEVERITIES];
+    size_t suppressed, in_baseline;
+    ARRAY(struct skipped_rule) skipped;
+    uint64_t forgotten_commands;
+};
+
+struct checker *checker_new(const struct checker_options *options);
+void checker_free(struct checker *checker);
+struct observer *checker_observer(struct checker *checker);
+/* Of all that was replayed so far. The checker owns it, until the next call. */
+const struct verdict *checker_verdict(struct checker *checker);
+/* The first thread that had an error at a call's entry. All zero if none had. */
+struct faulty_thread {
+    int pid, tid;
+};
+struct faulty_thread checker_faulty_thread(const struct checker *checker);
+
+#endif

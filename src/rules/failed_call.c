@@ -1,0 +1,38 @@
+#include "rules/phrases.h"
+
+static void after(struct check *check, const struct action *action)
+{
+    const struct call *call = action->call;
+    if (!call->failed || !call_is_error(call) || check_is_explained(check, action))
+        return;
+    /* A higher API deals with a failure or raises it, except that it hands on a null allocation. */
+    if (space_is_driven(action->space) && !action_does(action, VERB_ALLOCATES))
+        return;
+    struct finding *finding = check_fault(check, action, false);
+    if (!finding)
+        return;
+    struct text message = {0};
+    const struct constant *status =
+        call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
+    text_safe(&message, call->function->name);
+    if (status)
+        text_format(&message, " failed with %s", status->name);
+    else if (call->status)
+        text_format(&message, " failed with status %d", (int)call->status);
+    else
+        text_add(&message, " returned NULL");
+    finding->log = memory_string(action->build_log);
+    finding_say(finding, &message);
+}
+
+const struct rule rule_failed_call = {
+    .id = "failed-call",
+    .severity = SEVERITY_WARNING,
+    .summary = "a call that returned an error",
+    .explanation = "Polls and questions about capabilities are not errors. Where another rule "
+                   "knows why the call failed, that rule is reported instead. A failed build shows"
+                   " the compiler's log.",
+    .wrong = "clSetKernelArg(kernel, 0, sizeof(int), &buffer);\n",
+    .right = "clSetKernelArg(kernel, 0, sizeof buffer, &buffer);\n",
+    .after = after,
+};

@@ -1,0 +1,90 @@
+#include "rules/leaks.h"
+
+#include "rules/phrases.h"
+
+/* Under a higher API, one leaked object keeps many that the runtime made for it. Only the first
+ * rank that has any is the program's doing. */
+enum rank { RANK_OWN, RANK_EVENT, RANK_CACHED, RANKS };
+
+struct search {
+    bool skips_scoped;
+    ARRAY(struct object *) leaks;
+};
+
+static enum rank rank_of(const struct object *object)
+{
+    if (object_is(object, ROLE_EVENT))
+        return RANK_EVENT;
+    return object_is(object, ROLE_CONTEXT) || object_is(object, ROLE_PROGRAM) ||
+                   object_is(object, ROLE_KERNEL)
+               ? RANK_CACHED
+               : RANK_OWN;
+}
+
+static bool is_leak(const struct object *object, bool skips_scoped)
+{
+    if (object->is_released || object->own_references <= 0 || object->type->uncounted ||
+        object->is_borrowed || object->is_runtimes || (object->type->scoped && skips_scoped))
+        return false;
+    /* A native handle that the program asked for comes with a reference, which is then its own. */
+    if (object->is_beneath)
+        return object->retained.stack != 0;
+    /* SYCL does not give back its references to a context or queue that it was handed. */
+    return !object->is_shared || object->type->scoped ||
+           (!object_is(object, ROLE_CONTEXT) && !object_is(object, ROLE_QUEUE));
+}
+
+static void consider(struct object *object, void *context)
+{
+    struct search *search = context;
+    if (is_leak(object, search->skips_scoped))
+        ARRAY_PUSH(search->leaks, object);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return COMPARE((*(struct object *const *)a)->made.time,
+                   (*(struct object *const *)b)->made.time);
+}
+
+static void report_space(struct check *check, struct space *space,
+                         void (*report)(struct check *, struct object *))
+{
+    struct search search = {.skips_scoped =
+                                process_ending(check->process->process) == ENDING_CALLED_EXIT};
+    space_each(space, consider, &search);
+    ARRAY_SORT(search.leaks, compare_times);
+    enum rank last_rank = RANKS;
+    ARRAY_EACH(object, search.leaks)
+        if ((*object)->type->scoped && space_is_driven(space) && rank_of(*object) < last_rank)
+            last_rank = rank_of(*object);
+    ARRAY_EACH(object, search.leaks)
+        if (rank_of(*object) <= last_rank)
+            report(check, *object);
+    ARRAY_FREE(search.leaks);
+}
+
+void leaks_each(struct check *check, void (*report)(struct check *, struct object *))
+{
+    ARRAY_EACH(space, check->process->spaces)
+        report_space(check, *space, report);
+}
+
+struct report leak_report(const struct object *object)
+{
+    return (struct report){.origin = object->is_beneath ? object->retained : object->made,
+                           .is_for_user = object->is_beneath};
+}
+
+void leak_finish(struct check *check, struct finding *finding, struct object *object,
+                 struct text *message)
+{
+    if (object->is_beneath) {
+        text_add(message, "; a native handle comes with a reference");
+    } else if (object->retained.function && !space_is_driven(object->space)) {
+        text_format(message, "; %d reference%s left", object->own_references,
+                    object->own_references == 1 ? " is" : "s are");
+        finding_relate(check, finding, "retained", object->retained, NULL);
+    }
+    finding_say(finding, message);
+}

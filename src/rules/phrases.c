@@ -1,0 +1,157 @@
+#include "rules/phrases.h"
+
+enum { KERNEL_NAME_LIMIT = 64 };
+
+void text_actor(struct text *text, const struct function *function, struct object *kernel)
+{
+    if (!kernel) {
+        text_safe(text, function->is_note ? "a command" : function->name);
+        return;
+    }
+    text_add(text, "kernel \"");
+    text_safe_cut(text, kernel_name(kernel), KERNEL_NAME_LIMIT);
+    text_char(text, '"');
+}
+
+void text_target(struct text *text, const struct access *access)
+{
+    if (access->object)
+        text_object_with_kind(text, access->object);
+    else if (access->is_null)
+        text_add(text, "NULL");
+    else if (access->is_address)
+        text_format(text, "host memory at %#lx", access->region.start);
+    else
+        text_add(text, "a memory object");
+}
+
+void text_access(struct text *text, const struct access *access)
+{
+    if (access_is_kernels(access) || access->route == BY_FREE) {
+        text_add(text, access->route == BY_FREE ? "frees " : "is given ");
+        text_target(text, access);
+        if (access->route != BY_FREE)
+            text_format(text, " %s argument %u", access->route == BY_VALUE ? "inside" : "as",
+                        access->argument);
+        return;
+    }
+    bool is_plain = access->route == BY_CALL && access->mode != ACCESS_TOUCH;
+    bool reads = access->mode == ACCESS_READ;
+    text_add(text, is_plain                      ? (reads ? "reads " : "writes ")
+                   : access->route == BY_MAPPING ? "maps "
+                                                 : "uses ");
+    text_size(text, region_size(&access->region));
+    text_add(text, is_plain ? (reads ? " from " : " to ") : " of ");
+    text_target(text, access);
+    if (access->object && access->region.start > access->object->memory.start)
+        text_format(text, " at offset %lu", access->region.start - access->object->memory.start);
+}
+
+struct text text_deed(const struct action *action, const struct access *access)
+{
+    struct text text = {0};
+    text_actor(&text, action->call->function, action->kernel);
+    text_char(&text, ' ');
+    text_access(&text, access);
+    return text;
+}
+
+void finding_relate_birth(struct check *check, struct finding *finding, struct object *object)
+{
+    struct text detail = {0};
+    bool is_memory = object_is(object, ROLE_MEMORY);
+    text_object_with_kind(&detail, object);
+    if (is_memory && object->memory.size) {
+        text_add(&detail, ", ");
+        text_size(&detail, object->memory.size);
+    }
+    finding_relate(check, finding, is_memory ? "allocated" : "created", object->made, &detail);
+}
+
+void finding_relate_life(struct check *check, struct finding *finding, struct object *object)
+{
+    struct text detail = {0};
+    finding_relate_birth(check, finding, object);
+    if (finding->first_time > object->released.time) {
+        text_duration(&detail, finding->first_time - object->released.time, " ");
+        text_add(&detail, " earlier");
+    }
+    finding_relate(check, finding, object_is(object, ROLE_MEMORY) ? "freed" : "released",
+                   object->released, &detail);
+}
+
+void finding_relate_argument(struct check *check, struct finding *finding,
+                             const struct action *action, const struct access *access)
+{
+    /* A higher API sets the arguments within the launch itself. */
+    if (access_is_kernels(access) && !space_is_driven(action->space))
+        finding_relate(check, finding, "set",
+                       action->kernel->kernel.arguments.items[access->argument].origin, NULL);
+}
+
+static void text_command(struct text *text, const struct command *command,
+                         const struct access *access)
+{
+    text_actor(text, command->origin.function, command->kernel);
+    text_add(text, " on ");
+    text_object(text, command->queue);
+    text_char(text, ' ');
+    text_access(text, access);
+}
+
+void finding_relate_earlier(struct check *check, struct finding *finding, const char *role,
+                            const struct conflict *conflict)
+{
+    struct text detail = {0};
+    text_command(&detail, conflict->earlier_command, &conflict->earlier);
+    finding_relate(check, finding, role, conflict->earlier_command->origin, &detail);
+    if (conflict->later.object)
+        finding_relate_birth(check, finding, conflict->later.object);
+}
+
+static char *missing_dependency(const struct command *earlier, const struct command *later)
+{
+    struct text text = {0};
+    text_add(&text, earlier->has_event
+                        ? "make this command depend on the earlier one's event"
+                        : "take an event from the earlier command and make this one depend on it");
+    text_add(&text, earlier->queue == later->queue ? ", or put a barrier between them: "
+                                                   : ", or first wait for ");
+    text_object(&text, earlier->queue);
+    text_add(&text, earlier->queue == later->queue ? " is out of order" : "");
+    return text_take(&text);
+}
+
+void report_conflict(struct check *check, const struct conflict *conflict)
+{
+    struct finding *finding =
+        check_report(check, (struct report){.origin = conflict->later_command->origin});
+    if (!finding)
+        return;
+    struct text message = {0};
+    text_command(&message, conflict->later_command, &conflict->later);
+    text_add(&message, conflict->may_be_ordered ? ", and nothing that can be seen orders it after "
+                                                : ", and nothing orders it after ");
+    text_actor(&message, conflict->earlier_command->origin.function,
+               conflict->earlier_command->kernel);
+    text_add(&message, " on ");
+    text_object(&message, conflict->earlier_command->queue);
+    finding_relate_earlier(check, finding, "earlier", conflict);
+    finding->help = missing_dependency(conflict->earlier_command, conflict->later_command);
+    finding_say(finding, &message);
+}
+
+const struct work *action_copy(const struct action *action)
+{
+    bool is_copy =
+        action->work.count == 1 && !action->work.items[0].kernel && !action_does(action, VERB_RUNS);
+    return is_copy && action_succeeds(action) ? action->work.items : NULL;
+}
+
+const struct access *action_range(const struct action *action, enum access_mode mode)
+{
+    ARRAY_EACH(access, action->accesses)
+        if (access->route == BY_CALL && access->mode == mode)
+            return access;
+    return NULL;
+}

@@ -1,0 +1,56 @@
+/* Wording, and small questions about an action, that several rules share. */
+#ifndef RULES_PHRASES_H
+#define RULES_PHRASES_H
+
+#include "rules/rule.h"
+
+/* The verbs by which a call names a range of memory. */
+#define RANGE_VERBS \
+    (VERB_BIT(READS) | VERB_BIT(WRITES) | VERB_BIT(TOUCHES) | VERB_BIT(MAPS) | VERB_BIT(CREATES))
+
+/* `clEnqueueCopyBuffer`, or `kernel "saxpy"`. */
+void text_actor(struct text *text, const struct function *function, struct object *kernel);
+/* `buffer#3`, `host memory at 0x…` */
+void text_target(struct text *text, const struct access *access);
+/* `reads 4 KiB from buffer#3`, `is given buffer#3 as argument 1` */
+void text_access(struct text *text, const struct access *access);
+/* The actor and the access. */
+struct text text_deed(const struct action *action, const struct access *access);
+
+/* Adds where the object was allocated or created. */
+void finding_relate_birth(struct check *check, struct finding *finding, struct object *object);
+/* Adds that, and where it was freed or released. */
+void finding_relate_life(struct check *check, struct finding *finding, struct object *object);
+/* Adds where a kernel's access got its argument. */
+void finding_relate_argument(struct check *check, struct finding *finding,
+                             const struct action *action, const struct access *access);
+/* Reports a conflict, with both commands and the dependency that would order them. */
+void report_conflict(struct check *check, const struct conflict *conflict);
+/* Adds the earlier command of a conflict. */
+void finding_relate_earlier(struct check *check, struct finding *finding, const char *role,
+                            const struct conflict *conflict);
+
+static inline uint64_t action_time(const struct action *action)
+{
+    return action->call->has_returned ? action->call->end - action->call->begin : 0;
+}
+
+/* Whether the object is released, and its handle cannot be another's that was made unseen. */
+static inline bool is_surely_dead(const struct action *action, const struct object *object)
+{
+    return object->is_released && (!action->space->has_unseen_functions || action->call->failed ||
+                                   !action->call->has_returned);
+}
+
+/* Two contexts that wrap native ones may be the same one. */
+static inline bool contexts_differ(const struct object *a, const struct object *b)
+{
+    return a && b && a != b && !(a->type->scoped && (a->is_shared || b->is_shared));
+}
+
+/* The copy that the action makes, or NULL. */
+const struct work *action_copy(const struct action *action);
+/* The range that the call itself reads or writes, or NULL. */
+const struct access *action_range(const struct action *action, enum access_mode mode);
+
+#endif

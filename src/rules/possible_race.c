@@ -1,0 +1,39 @@
+#include "model/conflicts.h"
+#include "rules/phrases.h"
+
+static bool has_certain_race(const struct action *action, const struct command *command)
+{
+    ARRAY_EACH(conflict, action->conflicts)
+        if (conflict->later_command == command && conflict_is_certain(conflict))
+            return true;
+    return false;
+}
+
+static void before(struct check *check, const struct action *action)
+{
+    const struct command *reported = NULL;
+    ARRAY_EACH(conflict, action->conflicts) {
+        const struct command *later = conflict->later_command;
+        if (conflict->later.route != BY_FREE && later != reported &&
+            !has_certain_race(action, later)) {
+            report_conflict(check, conflict);
+            reported = later;
+        }
+    }
+}
+
+const struct rule rule_possible_race = {
+    .id = "possible-race",
+    .severity = SEVERITY_WARNING,
+    .summary = "a race, if a kernel writes, or if no hidden order prevents it",
+    .explanation = "A tracer sees which memory a kernel is given, not what it does there. It "
+                   "trusts read-only flags, const qualifiers and read accessors. Nor does it see "
+                   "order that passes through callbacks, semaphores or another API.",
+    .wrong = "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"
+             "copy_queue.memcpy(host, data, bytes);\n",
+    .right = "sycl::event done = run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"
+             "copy_queue.memcpy(host, data, bytes, done);\n",
+    .needs = NEEDS_EVERY_CALL,
+    .verbs = VERB_BIT(ENQUEUES) | VERB_BIT(COMPLETES),
+    .before = before,
+};

@@ -1,0 +1,31 @@
+#include "model/conflicts.h"
+#include "rules/phrases.h"
+
+static void before(struct check *check, const struct action *action)
+{
+    const struct command *reported = NULL;
+    ARRAY_EACH(conflict, action->conflicts) {
+        if (conflict->later.route != BY_FREE && conflict_is_certain(conflict) &&
+            conflict->later_command != reported) {
+            report_conflict(check, conflict);
+            reported = conflict->later_command;
+        }
+    }
+}
+
+const struct rule rule_race = {
+    .id = "race",
+    .severity = SEVERITY_ERROR,
+    .summary = "two commands touch the same bytes, one writes, and nothing orders them",
+    .explanation = "Commands are ordered by an in-order queue, an event, a barrier, or a wait of "
+                   "the host between them. The verdict does not depend on what the device happened"
+                   " to do. A kernel counts when the other command writes all that its argument "
+                   "reaches.",
+    .wrong = "copy_queue.memcpy(data, host, bytes);\n"
+             "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n",
+    .right = "sycl::event copied = copy_queue.memcpy(data, host, bytes);\n"
+             "run_queue.parallel_for(n, copied, [=](auto i) { data[i]++; });\n",
+    .needs = NEEDS_EVERY_CALL,
+    .verbs = VERB_BIT(ENQUEUES) | VERB_BIT(COMPLETES),
+    .before = before,
+};

@@ -1,0 +1,85 @@
+#include "rules/phrases.h"
+
+static bool is_gone(const struct action *action, struct object *object)
+{
+    /* The program may use what it asked for, or what a callback gave it, as long as that lives. */
+    bool is_lent = object->was_handed_out && (object->children || object_is(object, ROLE_EVENT));
+    return !is_lent && is_surely_dead(action, object);
+}
+
+static bool reaches_freed_memory(const struct action *action, const struct access *access)
+{
+    struct object *object = access->object;
+    if (!object || !is_gone(action, object))
+        return false;
+    if (!access->is_address || access->route == BY_ARGUMENT)
+        return true;
+    /* Any other word among an argument's bytes may be stale padding, or a pointer of the host's. */
+    if (access->route == BY_VALUE)
+        return access->region.start == object->handle;
+    return region_size(&access->region) && (object->memory.was_seen_free || action->call->failed);
+}
+
+static bool report_access(struct check *check, const struct action *action)
+{
+    ARRAY_EACH(access, action->accesses) {
+        if (!reaches_freed_memory(action, access))
+            continue;
+        struct finding *finding = check_fault(check, action, false);
+        if (finding) {
+            struct text message = text_deed(action, access);
+            text_format(&message, ", which was already %s",
+                        access->is_address ? "freed" : "released");
+            finding_relate_life(check, finding, access->object);
+            finding_relate_argument(check, finding, action, access);
+            finding_say(finding, &message);
+        }
+        return true;
+    }
+    return false;
+}
+
+/* That is a double free. */
+static bool is_dropped(const struct action *action, const struct object *object)
+{
+    ARRAY_EACH(drop, action->drops)
+        if (drop->object == object)
+            return true;
+    return false;
+}
+
+static void before(struct check *check, const struct action *action)
+{
+    if (report_access(check, action))
+        return;
+    ARRAY_EACH(use, action->uses) {
+        if (!is_gone(action, use->object) || is_dropped(action, use->object))
+            continue;
+        struct finding *finding = check_fault(check, action, false);
+        if (!finding)
+            return;
+        struct text message = {0};
+        text_format(&message, "%s is given ", action->call->function->name);
+        text_object(&message, use->object);
+        text_format(&message, " as %s, which was already released", use->param->name);
+        finding_relate_life(check, finding, use->object);
+        finding_say(finding, &message);
+        return;
+    }
+}
+
+const struct rule rule_use_after_free = {
+    .id = "use-after-free",
+    .severity = SEVERITY_ERROR,
+    .summary = "freed memory or a released object given to a call or a kernel",
+    .explanation = "A kernel keeps its arguments but does not keep them alive, so a free between "
+                   "setting an argument and the launch counts, also for a pointer inside a struct "
+                   "or a lambda's captures. The host's own allocator may take over a freed "
+                   "address; a copy to or from there is not reported.",
+    .wrong = "sycl::free(grid, queue);\n"
+             "queue.memcpy(next, grid, bytes).wait();\n",
+    .right = "queue.memcpy(next, grid, bytes).wait();\n"
+             "sycl::free(grid, queue);\n",
+    .needs = NEEDS_EVERY_CALL,
+    .before = before,
+};

@@ -1,0 +1,133 @@
+#include "text/escape.h"
+
+#include <wchar.h>
+#include <wctype.h>
+
+#include "text/numbers.h"
+
+/* The length of the character at `at`, or 0 if it is no UTF-8. */
+static size_t decode(const char *at, size_t size, wchar_t *character)
+{
+    enum { LAST_CODE_POINT = 0x10ffff };
+    size_t length = mbrtowc(character, at, size, &(mbstate_t){0});
+    return length > size || *character > LAST_CODE_POINT ? 0 : length;
+}
+
+/* The marks that reorder a line are printable by the locale's tables. */
+static bool is_harmless(wchar_t character)
+{
+    return iswprint(character) && !(character >= 0x202a && character <= 0x202e) &&
+           !(character >= 0x2066 && character <= 0x2069);
+}
+
+static void add_c_escape(struct text *text, uint8_t byte)
+{
+    static const char plain[] = "\n\r\t\"\\", letters[] = "nrt\"\\";
+    const char *found = byte ? strchr(plain, byte) : NULL;
+    text_bytes(text, (char[]){'\\', found ? letters[found - plain] : 'x'}, 2);
+    if (!found)
+        text_hex_bytes(text, &byte, 1);
+}
+
+static void add_json_escape(struct text *text, uint8_t byte)
+{
+    if (byte >= 0x80) {
+        text_add(text, "\\ufffd");
+    } else if (byte && strchr("\n\r\t\"\\", byte)) {
+        add_c_escape(text, byte);
+    } else {
+        text_add(text, "\\u00");
+        text_hex_bytes(text, &byte, 1);
+    }
+}
+
+enum style { FOR_TERMINAL, FOR_C, FOR_JSON };
+
+static inline void add_escaped(struct text *text, const char *at, size_t size, enum style style)
+{
+    for (const char *end = at + size; at < end;) {
+        const char *start = at;
+        while (at < end && *at >= ' ' && *at <= '~' &&
+               (style == FOR_TERMINAL || (*at != '"' && *at != '\\')))
+            at++;
+        text_bytes(text, start, at - start);
+        if (at == end)
+            break;
+        wchar_t character = 0;
+        size_t length = *at & 0x80 ? decode(at, end - at, &character) : 0;
+        if (length && (is_harmless(character) || (style == FOR_JSON && character > 0xffff)))
+            text_bytes(text, at, length);
+        else if (length && style == FOR_JSON)
+            text_format(text, "\\u%04x", (unsigned)character);
+        else
+            (style == FOR_JSON ? add_json_escape : add_c_escape)(text, *at), length = 1;
+        at += length;
+    }
+}
+
+void text_safe_bytes(struct text *text, const void *bytes, size_t size)
+{
+    add_escaped(text, bytes, size, FOR_TERMINAL);
+}
+
+void text_safe(struct text *text, const char *string)
+{
+    text_safe_bytes(text, string, strlen(string));
+}
+
+void text_safe_cut(struct text *text, const char *string, size_t limit)
+{
+    size_t length = strnlen(string, limit);
+    while (length && (string[length] & 0xc0) == 0x80)
+        length--;
+    text_safe_bytes(text, string, length);
+    if (string[length])
+        text_add(text, "...");
+}
+
+void text_quoted(struct text *text, const void *bytes, size_t size)
+{
+    text_char(text, '"');
+    add_escaped(text, bytes, size, FOR_C);
+    text_char(text, '"');
+}
+
+void text_json_bytes(struct text *text, const void *bytes, size_t size)
+{
+    text_char(text, '"');
+    add_escaped(text, bytes, size, FOR_JSON);
+    text_char(text, '"');
+}
+
+void text_json(struct text *text, const char *string)
+{
+    if (string)
+        text_json_bytes(text, string, strlen(string));
+    else
+        text_add(text, "null");
+}
+
+void text_csv(struct text *text, const char *string)
+{
+    bool is_formula = *string && strchr("=+-@", *string);
+    bool needs_quotes = is_formula || strpbrk(string, ",\"");
+    text_add(text, is_formula ? "\"'" : needs_quotes ? "\"" : "");
+    for (const char *quote; (quote = strchr(string, '"')); string = quote + 1) {
+        text_safe_bytes(text, string, quote - string);
+        text_add(text, "\"\"");
+    }
+    text_safe(text, string);
+    text_add(text, needs_quotes ? "\"" : "");
+}
+
+size_t text_columns(const char *string)
+{
+    size_t columns = 0;
+    for (size_t size = strlen(string), length; size; size -= length, string += length) {
+        wchar_t character = 0;
+        length = decode(string, size, &character);
+        columns += length && wcwidth(character) >= 0 ? (size_t)wcwidth(character) : 1;
+        length += !length;
+    }
+    return columns;
+}

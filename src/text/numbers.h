@@ -1,0 +1,31 @@
+/* Numbers, sizes and times as text. */
+#ifndef TEXT_NUMBERS_H
+#define TEXT_NUMBERS_H
+
+#include "text/text.h"
+
+/* With zeros in front, up to `digits`. */
+void text_padded(struct text *text, uint64_t number, size_t digits);
+void text_signed(struct text *text, int64_t number);
+/* "0x2a" */
+void text_hex(struct text *text, uint64_t number);
+/* Two digits for each byte. */
+void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t size);
+/* "1,048,576" */
+void text_count(struct text *text, uint64_t number);
+/* "4 KiB", "1.5 MiB" */
+void text_size(struct text *text, uint64_t bytes);
+/* "90ns", "2.1us"; `gap` goes before the unit. */
+void text_duration(struct text *text, uint64_t nanoseconds, const char *gap);
+
+static inline void text_unsigned(struct text *text, uint64_t number)
+{
+    text_padded(text, number, 1);
+}
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* The ways to write what `check` found. */
+#ifndef VIEWS_FINDINGS_FINDINGS_H
+#define VIEWS_FINDINGS_FINDINGS_H
+
+#include "rules/checker.h"
+
+/* At most `limit` findings, or all for 0; then a line that counts them. */
+void findings_write_text(struct text *out, const struct verdict *verdict, size_t limit);
+void findings_write_json(struct text *out, const struct verdict *verdict,
+                         const struct recording *recording);
+void findings_write_sarif(struct text *out, const struct verdict *verdict,
+                          const struct recording *recording);
+/* A suppression file that hides them all. */
+void findings_write_suppressions(struct text *out, const struct verdict *verdict);
+
+/* The message, and what to do if the finding has no place for want of a stack. The caller frees. */
+char *finding_message(const struct finding *finding);
+
+#endif
