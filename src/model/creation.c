@@ -143,6 +143,10 @@ static void make_allocation(struct action *action, const struct effect *effect)
 void creation_prepare(struct action *action)
 {
     ARRAY_EACH(effect, action->call->function->meaning->effects) {
+        /* A runtime may return a handle along with an error; only some such must be released. */
+        const struct member *subject = operand_member(effect->subject);
+        if (!action_succeeds(action) && !(subject && subject->always))
+            continue;
         if ((effect->verb == VERB_CREATES || effect->verb == VERB_LENDS) &&
             effect_holds(action->call, effect))
             make_objects(action, effect);

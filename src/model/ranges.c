@@ -88,7 +88,7 @@ static void add(struct action *action, struct access access)
 
 static enum access_mode mode_of(const struct call *call, const struct effect *effect)
 {
-    if (effect->verb == VERB_MAPS)
+    if (effect->verb == VERB_MAPS || effect->verb == VERB_REQUIRES)
         return effect_number(call, effect, KEY_FOR_WRITING) ? ACCESS_WRITE : ACCESS_READ;
     return effect->verb == VERB_READS    ? ACCESS_READ
            : effect->verb == VERB_WRITES ? ACCESS_WRITE
@@ -195,7 +195,8 @@ void ranges_prepare(struct action *action)
                  effect_holds(action->call, effect))
             add_host_storage(action, effect);
     }
-    add_copy(action);
+    if (!action->call->function->is_note)
+        add_copy(action);
 }
 
 void ranges_apply_unmap(struct action *action, const struct effect *effect)

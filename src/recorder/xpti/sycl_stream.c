@@ -20,6 +20,7 @@ struct pending {
 
     uint64_t event_id, queue_id;
     uint32_t count, blob_words;
+    bool names_null; /* the runtime is about to refuse this command */
     struct item items[ITEM_LIMIT];
     uint64_t blobs[BLOB_WORDS];
 };
@@ -87,6 +88,7 @@ void sycl_stream_metadata(const struct event *event, const char *key)
     if (pending->event_id != event->shared.unique_id) {
         pending->event_id = event->shared.unique_id;
         pending->count = pending->blob_words = 0;
+        pending->names_null = false;
     }
     if (pending->count == ITEM_LIMIT)
         return;
@@ -94,6 +96,7 @@ void sycl_stream_metadata(const struct event *event, const char *key)
     struct item item = pending->type == XPTI_STRING ? string_item(pending)
                        : is_number                  ? number_item(pending, key)
                                                     : blob_item(pending);
+    pending->names_null |= item.type == SYCL_ADDRESS && !item.value && strstr(key, "_ptr");
     item.key = table_string(key);
     pending->items[pending->count++] = item;
     pending->bytes = NULL;
@@ -120,6 +123,8 @@ static void note_creation(enum xpti_trace_type type, struct event *event, uint64
         event_keep(event);
         sycl_note_queue_create(shared->unique_id, instance, count, pending->items);
     } else if (type == XPTI_NODE_CREATE) {
+        if (count && pending->names_null)
+            record_stack(STACKS_OBJECTS);
         sycl_note_node_create(shared->unique_id, event->queue_id, table_string(label), count,
                               pending->items);
     } else {
