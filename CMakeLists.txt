@@ -50,7 +50,7 @@ set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${me
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(xputrace ${sources})
-target_link_libraries(xputrace views ${CMAKE_DL_LIBS})
+target_link_libraries(xputrace views ${ELF_LIBRARY} ${CMAKE_DL_LIBS})
 add_dependencies(xputrace xputrace-recorder)
 
 install(TARGETS xputrace DESTINATION bin)

@@ -1,5 +1,6 @@
 #include "cli/hooks.h"
 
+#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -77,16 +78,31 @@ void hooks_set_environment(const char *recorder, const char *apis)
         add_to_list("UR_ENABLE_LAYERS", ';', "UR_LAYER_TRACING");
 }
 
-static bool loader_takes_layers(const char *path)
+static bool file_mentions(const char *path, const char *word)
 {
-    enum { LOADER_SIZE_LIMIT = 256 << 20 };
-    static const char variable[] = "OPENCL_LAYERS";
+    enum { SIZE_LIMIT = 256 << 20 };
     struct error ignored;
     size_t size = 0;
-    char *bytes = file_read(path, LOADER_SIZE_LIMIT, &size, &ignored);
-    bool takes = !bytes || memmem(bytes, size, variable, strlen(variable));
+    char *bytes = file_read(path, SIZE_LIMIT, &size, &ignored);
+    bool mentions = bytes && memmem(bytes, size, word, strlen(word));
     free(bytes);
-    return takes;
+    return mentions;
+}
+
+static bool is_static(const char *program)
+{
+    size_t size, count = 0;
+    int file = file_open(program, &size);
+    elf_version(EV_CURRENT);
+    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ, NULL);
+    bool lacks_loader = elf && elf_getphdrnum(elf, &count) == 0 && count;
+    GElf_Phdr part;
+    for (size_t i = 0; i < count; i++)
+        lacks_loader &= !gelf_getphdr(elf, (int)i, &part) || part.p_type != PT_INTERP;
+    elf_end(elf);
+    if (file >= 0)
+        close(file);
+    return lacks_loader;
 }
 
 /* `line` is ldd's: "\tlibOpenCL.so.1 => /usr/lib/libOpenCL.so.1 (0x…)". */
@@ -98,7 +114,7 @@ static char *obstacle_in_library(char *line, const char *apis)
     end[-1] = '\0';
     const char *name = basename(path);
     if (strstr(name, "libOpenCL") && list_contains(apis, ',', "opencl") &&
-        !loader_takes_layers(path))
+        !file_mentions(path, "OPENCL_LAYERS"))
         return memory_format("its OpenCL loader, %s, does not load layers; put ocl-icd 2.3 or "
                              "later, or Khronos's loader, first on LD_LIBRARY_PATH",
                              path);
@@ -125,13 +141,18 @@ static char *obstacle_in_libraries(const char *program, const char *apis)
     return obstacle;
 }
 
-char *hooks_find_obstacle(const char *program, const char *apis)
+char *hooks_find_obstacle(const char *program, const char *apis, bool *hides_calls)
 {
+    *hides_calls = true;
     struct stat status;
     if (stat(program, &status) != 0)
         return NULL;
     if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
         ((status.st_mode & S_ISGID) && status.st_gid != getgid()))
         return memory_string("it is set-user-ID or set-group-ID, and such a program loads no hook");
-    return obstacle_in_libraries(program, apis);
+    if (!is_static(program))
+        return obstacle_in_libraries(program, apis);
+    *hides_calls =
+        file_mentions(program, "clGetPlatformIDs") || file_mentions(program, "urLoaderInit");
+    return memory_string("it is linked statically, and a hook needs the runtime's shared library");
 }

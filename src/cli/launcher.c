@@ -134,15 +134,18 @@ bool launcher_start(struct launcher *launcher, const struct options *options, co
 
 static void look_for_obstacle(struct launcher *launcher)
 {
+    struct launch_page *page = launcher->page;
     file_names processes = file_list(launcher->folder, PROCESS_SUFFIX);
-    char *obstacle = processes.count || launcher->page->failed_attaches
-                         ? NULL
-                         : hooks_find_obstacle(launcher->program, launcher->page->apis);
-    if (obstacle)
-        snprintf(launcher->page->obstacle, sizeof launcher->page->obstacle,
-                 "no hook could attach to %s: %s", basename(launcher->program), obstacle);
-    free(obstacle);
+    bool has_attached = processes.count || page->failed_attaches, hides_calls;
     file_names_free(&processes);
+    char *obstacle =
+        has_attached ? NULL : hooks_find_obstacle(launcher->program, page->apis, &hides_calls);
+    if (!obstacle)
+        return;
+    snprintf(page->obstacle, sizeof page->obstacle, "no hook could attach to %s: %s",
+             basename(launcher->program), obstacle);
+    page->obstacle_hides_calls = hides_calls;
+    free(obstacle);
 }
 
 bool launcher_wait(struct launcher *launcher, bool blocks)

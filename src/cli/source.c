@@ -10,6 +10,8 @@
 #include "cli/lockstep.h"
 #include "views/completeness.h"
 
+enum { COMMAND_LIMIT = 60 };
+
 static bool open_output(struct source *source, struct error *error)
 {
     const struct options *options = source->options;
@@ -98,12 +100,13 @@ void source_explain_silence(struct text *out, const struct recording *recording)
         return;
     const struct launch_page *launch = &recording->launches.items[0]->page;
     text_add(out, "xputrace: no GPU calls were recorded: ");
-    text_safe_cut(out, launch->command, 60);
-    if (strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0)
-        text_format(out, " made none of the APIs that --api chose");
-    else
-        text_add(out, " made no SYCL or OpenCL call that a hook saw; if it should have, `xputrace "
-                      "doctor` tells why");
+    text_safe_cut(out, launch->obstacle[0] ? launch->obstacle : launch->command,
+                  launch->obstacle[0] ? SIZE_MAX : COMMAND_LIMIT);
+    if (!launch->obstacle[0])
+        text_add(out, strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0
+                          ? " made none of the APIs that --api chose"
+                          : " made no SYCL or OpenCL call that a hook saw; if it should have, "
+                            "`xputrace doctor` tells why");
     text_end_line(out);
 }
 

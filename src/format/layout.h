@@ -57,7 +57,8 @@ struct launch_page {
     uint32_t tickets, granted;
     int32_t halted_tid; /* this thread must raise `halt_signal`, or for 0 exit, before it goes on */
     int32_t halt_signal;
-    uint8_t reserved[656];
+    uint32_t obstacle_hides_calls;
+    uint8_t reserved[652];
 };
 
 enum process_state {

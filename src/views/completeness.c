@@ -24,7 +24,7 @@ uint64_t recording_lost_calls(const struct recording *recording)
 bool recording_has_faults(const struct recording *recording)
 {
     ARRAY_EACH(launch, recording->launches)
-        if ((*launch)->page.failed_attaches || (*launch)->page.obstacle[0])
+        if ((*launch)->page.failed_attaches || (*launch)->page.obstacle_hides_calls)
             return true;
     ARRAY_EACH(process, recording->processes)
         if (!process_is_whole(*process))
@@ -103,7 +103,7 @@ void text_faults(struct text *out, const struct recording *recording)
         if (page->failed_attaches)
             warn(out, "a process could not make its files, and was not recorded: ",
                  strerror(page->attach_errno));
-        if (page->obstacle[0])
+        if (page->obstacle_hides_calls)
             warn(out, page->obstacle, "");
     }
     warn_of_problems(out, recording);

@@ -22,3 +22,4 @@ add_dependencies(symbols_test fixtures)
 
 add_unit_test(demangle symbols)
 add_unit_test(frame_filter symbols)
+add_unit_test(region model)

@@ -3,7 +3,7 @@
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
-enum { FINDINGS_SHOWN = 3, ROWS_SHOWN = 5 };
+enum { FINDING_LINES = 9, ROWS_SHOWN = 3 };
 
 static void suggest(struct text *out, const char *command, const char *folder, const char *what)
 {
@@ -22,13 +22,14 @@ static void print_screen(struct source *source, struct view *summary, const stru
     struct text *out = &source->out;
     const char *folder = path_from_working_folder(source->launcher.folder);
     text_end_line(out);
-    findings_write_text(out, verdict, FINDINGS_SHOWN);
+    findings_write_text(out, verdict, FINDING_LINES);
     text_end_line(out);
     summary->finish(summary, source->recording);
     text_add(out, "\nThe recording is kept. Next:\n");
     if (verdict->findings.count)
         suggest(out, "check", folder, "all findings");
-    suggest(out, "summary", folder, "all tables");
+    else
+        suggest(out, "summary", folder, "all tables");
     suggest(out, "log", folder, "every call");
 }
 

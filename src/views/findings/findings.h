@@ -4,8 +4,8 @@
 
 #include "rules/checker.h"
 
-/* At most `limit` findings, or all for 0; then a line that counts them. */
-void findings_write_text(struct text *out, const struct verdict *verdict, size_t limit);
+/* Findings until `line_limit` lines are used, or all for 0; then a line that counts them. */
+void findings_write_text(struct text *out, const struct verdict *verdict, size_t line_limit);
 void findings_write_json(struct text *out, const struct verdict *verdict,
                          const struct recording *recording);
 void findings_write_sarif(struct text *out, const struct verdict *verdict,

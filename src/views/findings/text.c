@@ -141,7 +141,6 @@ static void print_finding(struct text *out, const struct finding *finding)
     if (finding->help)
         text_format(out, "  help: %s\n", finding->help);
     print_tally(out, finding);
-    text_end_line(out);
 }
 
 /* Rules that were skipped for one reason share a line. */
@@ -186,11 +185,19 @@ static void print_counts(struct text *out, const struct verdict *verdict, size_t
     text_end_line(out);
 }
 
-void findings_write_text(struct text *out, const struct verdict *verdict, size_t limit)
+void findings_write_text(struct text *out, const struct verdict *verdict, size_t line_limit)
 {
-    size_t shown = limit && limit < verdict->findings.count ? limit : verdict->findings.count;
-    for (size_t i = 0; i < shown; i++)
-        print_finding(out, verdict->findings.items[i]);
+    size_t shown = 0;
+    for (size_t lines = 0; shown < verdict->findings.count && (!line_limit || lines < line_limit);
+         shown++) {
+        struct text finding = {.has_colour = out->has_colour};
+        print_finding(&finding, verdict->findings.items[shown]);
+        for (size_t i = 0; i < finding.size; i++)
+            lines += finding.data[i] == '\n';
+        text_bytes(out, finding.data, finding.size);
+        text_end_line(out);
+        text_free(&finding);
+    }
     print_skipped(out, verdict);
     print_counts(out, verdict, shown);
 }
