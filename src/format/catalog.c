@@ -33,12 +33,24 @@ static void entry_free(void *pointer)
     free(entry);
 }
 
+/* Calls of a version that the description lacks are all recorded as undescribed functions. They
+ * need only its status type, and the newest version has the most of that. */
+static const char *described_version(const struct script *layout, const char *version)
+{
+    const struct statement *versions = script_find(layout, "versions");
+    if (!versions || statement_has_word(versions, version))
+        return version;
+    return ARRAY_LAST(versions->words).text;
+}
+
 /* An API that this release has no meaning for is still decoded. */
 static bool entry_load(struct entry *entry, const char *path, const char *version,
                        struct error *error)
 {
-    if (!script_add_file(&entry->layout, path, error) ||
-        !(entry->schema = schema_new(&entry->layout, version, error)))
+    if (!script_add_file(&entry->layout, path, error))
+        return false;
+    entry->schema = schema_new(&entry->layout, described_version(&entry->layout, version), error);
+    if (!entry->schema)
         return false;
     for (size_t i = 0; i < COUNT_OF(meaning_texts); i++)
         if (strcmp(meaning_texts[i].api, entry->schema->api) == 0 &&

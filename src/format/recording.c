@@ -152,6 +152,12 @@ bool recording_is_live(const struct recording *recording)
     return false;
 }
 
+static int compare_starts(const void *first, const void *second)
+{
+    struct process *const *a = first, *const *b = second;
+    return COMPARE((*a)->start_time, (*b)->start_time);
+}
+
 struct recording *recording_open(const char *path, struct error *error)
 {
     if (!recording_check_format(path, error))
@@ -163,6 +169,8 @@ struct recording *recording_open(const char *path, struct error *error)
         if (!recording->origin || (*launch)->page.start_realtime < recording->origin)
             recording->origin = (*launch)->page.start_realtime;
     unreadable += add_new(recording, PROCESS_SUFFIX, add_process);
+    /* Their names are in no such order: pids wrap, and an exec keeps its pid. */
+    ARRAY_SORT(recording->processes, compare_starts);
     if (unreadable && !recording_is_live(recording))
         recording_note_damage(recording, "%zu of its processes and launches cannot be read",
                               unreadable);
