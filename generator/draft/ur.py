@@ -35,11 +35,13 @@ def enums(header: Header, tags: Tags) -> list[Declaration]:
 
 
 def typedefs(header: Header) -> list[Declaration]:
+    # The header makes its truth value a plain byte.
+    targets = header.typedefs | {"ur_bool_t": "bool"}
     return [
         Declaration("handle", name)
         if name.endswith("_handle_t")
         else Declaration("alias", name, (target,))
-        for name, target in header.typedefs.items()
+        for name, target in targets.items()
         if not name.endswith("_flags_t")
     ]
 
