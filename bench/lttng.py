@@ -14,7 +14,9 @@ USER = "nobody" if os.geteuid() == 0 else None
 
 
 def is_installed() -> bool:
-    return bool(shutil.which("lttng-sessiond")) and Path("/usr/include/lttng/tracepoint.h").exists()
+    probe = ["cc", "-E", "-include", "lttng/tracepoint.h", "-xc", os.devnull]
+    has_headers = subprocess.run(probe, capture_output=True).returncode == 0
+    return has_headers and bool(shutil.which("lttng-sessiond"))
 
 
 def control(home: str, words: str) -> None:

@@ -51,7 +51,7 @@ def run_once(case: Case, command: list[str], folder: Path) -> float:
         elapsed = time.perf_counter_ns() - start
     if result.returncode:
         sys.exit(f"{' '.join(command)} ended with status {result.returncode}:\n{result.stderr}")
-    case.peak_kib = max(case.peak_kib, int((folder / "peak").read_text()))
+    case.peak_kib = int((folder / "peak").read_text())
     if case.calls:
         return elapsed / case.calls
     return float(re.findall(r"nanoseconds per call: ([\d.]+)", result.stderr)[0])

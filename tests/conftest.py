@@ -18,9 +18,10 @@ def sycl_prefix():
 
 
 @pytest.fixture(autouse=True)
-def _in_own_folder(tmp_path, monkeypatch):
-    """`record` and `run` write to the current folder, which must not be the source tree."""
+def _in_own_folder(tmp_path, tmp_path_factory, monkeypatch):
+    """`record` leaves a recording in the current folder, and `run` one in the temporary folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.getbasetemp()))
 
 
 def pytest_unconfigure(config):

@@ -75,7 +75,8 @@ def test_a_file_that_the_user_put_in_a_recording_is_never_deleted(program):
 
 
 @pytest.mark.parametrize(
-    ("options", "variables"), [(["--job", "one"], {}), ([], {"SLURM_JOB_ID": 5, "SLURM_PROCID": 0})]
+    ("options", "variables"),
+    [(["--job", "one"], {}), ([], {"SLURM_JOB_ID": 5, "SLURM_STEP_ID": 0})],
 )
 def test_launchers_of_one_job_share_a_recording(program, options, variables):
     for count in (1, 2):

@@ -72,7 +72,9 @@ def test_each_task_begins_and_ends_under_its_own_instance(trace, workload):
         for name in ("task_begin", "task_end")
     )
     assert begun == ended == sorted(set(begun))
-    assert {node["node"] for node in kernel_nodes(trace(workload))} <= {node for node, _ in begun}
+    # A node without a label only stands for an event that another depends on.
+    commands = {node["node"] for node in kernel_nodes(trace(workload)) if node["label"]}
+    assert commands and commands <= {node for node, _ in begun}
 
 
 def test_an_exception_is_a_diagnostic_at_its_line(trace):

@@ -1,5 +1,6 @@
 """Unified Runtime's calls and their arguments are those that Intel's own tools print."""
 
+import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -45,11 +46,13 @@ def assert_same_calls(printed, recorded, same_run):
 
 @pytest.mark.parametrize("workload", RESULTS)
 @pytest.mark.parametrize("version", ["2025.1", "2025.3"])
-def test_calls_equal_those_of_sycl_trace(program, version, workload):
+@pytest.mark.parametrize(("apis", "modes"), [("ur", []), ("sycl,ur,opencl", ["--sycl"])])
+def test_calls_equal_those_of_sycl_trace(program, apis, modes, version, workload):
+    """Like with like: when its own stream is on, the runtime makes more calls to fill it."""
     env = sycl_environment(version)
     sycl_trace = sycl_prefix(version) / "bin" / "sycl-trace"
-    text = run(sycl_trace, "--ur.call", program, workload, env=env).stdout
-    record("trace", program, workload, env=env)
+    text = run(sycl_trace, "--ur.call", *modes, program, workload, env=env).stdout
+    record("trace", program, workload, options=["--api", apis], env=env)
     recorded = [call for call in calls("trace", "ur") if POLL not in call["args"].values()]
 
     # A name is printed at entry and the rest at exit, so two threads' halves interleave.
@@ -72,6 +75,16 @@ def test_calls_equal_the_runtime_s_own_log_of_the_same_run(program, version, wor
     assert len(printed) > 50
     assert_same_calls(printed, calls("trace", "ur"), same_run=True)
     assert summary("trace")["complete"]
+
+
+@pytest.mark.parametrize("workload", RESULTS)
+@pytest.mark.parametrize("version", SYCL_VERSIONS)
+def test_what_the_runtime_does_for_a_tracer_is_no_finding(program, version, workload):
+    """Before 2025.3, it retains a kernel to describe its launch, and never releases it."""
+    command = ("check", "--format", "json", "-o", "found", "--", program, workload)
+    xputrace(*command, env=sycl_environment(version))
+    findings = json.loads(Path("found").read_text())["findings"]
+    assert [finding for finding in findings if finding["severity"] != "advice"] == []
 
 
 def test_an_unknown_runtime_gives_names_times_results_and_one_warning(program, tmp_path):

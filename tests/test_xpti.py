@@ -33,4 +33,5 @@ def test_every_function_of_the_framework_is_exported(sycl_prefix, version):
     loader = (sycl_prefix(version) / "lib" / "libur_loader.so.0").read_bytes()
     wanted = {name.decode() for name in re.findall(rb"(?<=\0)xpti[A-Z]\w+(?=\0)", loader)}
     assert len(wanted) > 40
-    assert wanted <= exports(RECORDER)
+    # That one is the loader's own function, and it does not look it up.
+    assert wanted - exports(RECORDER) <= {"xptiTraceTryToEnable"}

@@ -46,7 +46,8 @@ def parse_value(text):
 
 def scalars_agree(printed, ours, same_run):
     if isinstance(ours, bool):
-        return printed in (str(int(ours)), str(ours).lower())
+        # Releases before 2025.3 print a ur_bool_t as a character.
+        return printed in (str(int(ours)), str(ours).lower(), chr(ours))
     if ADDRESS.fullmatch(str(ours)) and re.fullmatch(r"0x[0-9a-f]+|[1-9]\d*", printed):
         return not same_run or int(printed, 0) == int(ours, 16)
     return printed.replace(" | ", "|") == str(ours)

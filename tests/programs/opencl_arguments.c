@@ -3,8 +3,8 @@
 
 #include "opencl_setup.h"
 
-#define LOOK_UP(name)                                                                          \
-    __typeof__(name) *name = clGetExtensionFunctionAddressForPlatform(setup->platform, #name); \
+#define LOOK_UP(name)                                                                            \
+    __typeof__(name) *(name) = clGetExtensionFunctionAddressForPlatform(setup->platform, #name); \
     EXPECT((name) != NULL)
 
 static const char source[] = "kernel void scale(global int *data, int by) { *data *= by; }";

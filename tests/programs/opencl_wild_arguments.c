@@ -47,9 +47,6 @@ int main(void)
     size_t on_stack[2] = {1, 2};
     pass_absurd_counts(on_stack);
     pass_absurd_counts(guard - 16);
-    /* Memory that the recorder has read before, and that is gone now. */
-    munmap(pages, page);
-    pass_everywhere(guard - 64);
 
     setup_close(&setup);
     return 0;

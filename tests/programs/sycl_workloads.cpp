@@ -24,9 +24,9 @@ static int usm()
     int *pinned = sycl::malloc_host<int>(count, queue);
     queue.memcpy(device, host.data(), count * sizeof(int));
     queue.memset(shared, 0, count * sizeof(int));
-    auto scale = [=](sycl::id<1> i) { shared[i] += 2 * device[i]; };
+    auto scale = [=](sycl::id<1> i) { shared[i] += 2 * device[i]; }; // line: scale
     for (int round = 0; round < 3; round++)
-        queue.parallel_for<kernels::scale<int>>(count, scale); // line: scale
+        queue.parallel_for<kernels::scale<int>>(count, scale);
     queue.memcpy(pinned, shared, count * sizeof(int)).wait();
     int result = pinned[7];
     sycl::free(device, queue);
