@@ -42,7 +42,10 @@ void emit_freed_checks(const struct emitter *emitter)
         if (!address || !is_wanted(emitter))
             continue;
         EMIT(emitter, "    freed_check(a%u, ", address->index);
-        emit_size(emitter, effect);
+        if (effect->verb == VERB_SETS_ARGUMENT)
+            EMIT(emitter, "0");
+        else
+            emit_size(emitter, effect);
         EMIT(emitter, ", %s_note_freed_memory_facts);\n", emitter->api->name);
     }
 }

@@ -55,9 +55,10 @@ void action_clear(struct action *action)
     action->queue = action->kernel = action->made_beneath = NULL;
     command_drop(action->command);
     clock_drop(action->awaited);
+    clock_drop(action->awaited_above);
     free(action->build_log);
     action->command = NULL;
-    action->awaited = NULL;
+    action->awaited = action->awaited_above = NULL;
     action->build_log = NULL;
     action->awaits_unknown = false;
 }

@@ -53,8 +53,9 @@ struct action {
 
     /* Only where the model tracks order: */
     struct command *command;
-    struct clock *awaited; /* what is complete when the call returns */
-    bool awaits_unknown;   /* it waits for something that the model does not know */
+    struct clock *awaited;       /* what is complete when the call returns */
+    struct clock *awaited_above; /* the same, of a higher API whose queue this is too */
+    bool awaits_unknown;         /* it waits for something that the model does not know */
     ARRAY(struct conflict) conflicts;
 
     struct action *next_spare;

@@ -27,6 +27,17 @@ static struct clock *clock_of(struct action *action, const struct operand *opera
     return order_join_end(&action->space->order);
 }
 
+static void await(struct action *action, const struct effect *effect)
+{
+    action->awaited = clock_of(action, effect->subject);
+    struct object *queue = action_object(action, effect->subject);
+    if (object_is(queue, ROLE_QUEUE) && queue->wrapper && !action->awaited_above) {
+        struct order *above = &queue->wrapper->space->order;
+        order_join_queue(above, queue->wrapper);
+        action->awaited_above = order_join_end(above);
+    }
+}
+
 static bool shows_on_host(const struct action *action)
 {
     ARRAY_EACH(access, action->accesses) {
@@ -48,8 +59,11 @@ static void enqueue(struct action *action, const struct effect *effect)
     enum marking marking = marks && !listed ? MARKS_ALL_EARLIER : MARKS_NOTHING;
     if (marks && effect_number(call, marks, KEY_BARRIER))
         marking |= MARKS_BARRIER;
-    /* An adopted queue may be in order or not, and may have work that the model never saw. */
-    if (action->awaits_unknown || action->queue->is_shared || action_does(action, VERB_OBSCURES))
+    /* An event that is not known may be another API's, and so may earlier work on a lent queue. */
+    bool is_entangled = action->awaits_unknown || action->queue->wrapper;
+    action->space->process->is_entangled |= is_entangled;
+    if (is_entangled || action_does(action, VERB_OBSCURES) ||
+        (action->queue->is_shared && !action->queue->native))
         order_obscure(order);
     struct command *command = action->command = order_enqueue(order, action->queue, marking);
     command->origin = origin_of(call);
@@ -71,7 +85,7 @@ static void watch(struct action *action, const struct effect *effect)
     order_watch(clock);
     clock_drop(clock);
     struct object *event = action_object(action, effect->subject);
-    if (event)
+    if (object_is(event, ROLE_EVENT))
         event->was_handed_out = true;
 }
 
@@ -95,7 +109,7 @@ void commands_prepare(struct action *action)
         else if (effect->verb == VERB_ENQUEUES)
             order_obscure(&action->space->order);
         else if ((effect->verb == VERB_WAITS || effect->verb == VERB_POLLS) && !action->awaited)
-            action->awaited = clock_of(action, effect->subject);
+            await(action, effect);
         else if (effect->verb == VERB_WATCHES)
             watch(action, effect);
         else if (effect->verb == VERB_COMPLETES)
@@ -113,10 +127,12 @@ static bool saw_completion(const struct action *action)
 }
 
 /* Through native handles, a wait in one API can be a wait for another's work. */
-static void obscure_other_apis(const struct action *action)
+static void tell_other_apis(const struct action *action)
 {
-    ARRAY_EACH(space, action->space->process->spaces)
-        if (*space != action->space || action->awaits_unknown)
+    struct process_model *process = action->space->process;
+    order_complete(action->awaited_above);
+    ARRAY_EACH(space, process->spaces)
+        if (action->awaits_unknown || (*space != action->space && process->is_entangled))
             order_obscure(&(*space)->order);
 }
 
@@ -135,6 +151,6 @@ void commands_finish(struct action *action)
     }
     if (action->call->has_returned && action_succeeds(action) && saw_completion(action)) {
         order_complete(action->awaited);
-        obscure_other_apis(action);
+        tell_other_apis(action);
     }
 }

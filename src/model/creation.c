@@ -52,6 +52,22 @@ static void describe_kernel(struct object *object, const struct action *action,
         object->parent = object_hold(like->parent);
 }
 
+/* The lower API's facts, such as an image's size, serve the object that it was made for. */
+static void adopt_native(struct object *object, struct object *native)
+{
+    if (!native || native->type->role != object->type->role || native->space == object->space ||
+        object->native || object_is(object, ROLE_EVENT))
+        return;
+    object->native = object_hold(native);
+    native->wrapper = object;
+    if (object_is(object, ROLE_QUEUE) && object->is_shared)
+        object->queue.is_out_of_order = native->queue.is_out_of_order;
+    if (object_is(object, ROLE_MEMORY) && object->memory.is_image && native->memory.extras) {
+        object->memory.size = native->memory.size;
+        object_extras(object)->element_size = native->memory.extras->element_size;
+    }
+}
+
 static void describe(struct object *object, const struct action *action,
                      const struct effect *effect)
 {
@@ -69,8 +85,13 @@ static void describe(struct object *object, const struct action *action,
     else if (object_is(object, ROLE_PROGRAM) &&
              operand_value(call, effect->operands[KEY_SOURCE], &source))
         object->source_hash = hash_value(0, &source);
-    /* It wraps a lower API's object, of which this API knows no more. */
     object->is_shared = effect->operands[KEY_NATIVE] != NULL;
+    struct object *native =
+        space_find_below(action->space, effect_number(call, effect, KEY_NATIVE));
+    adopt_native(object, native);
+    /* From here on both APIs retain and release it. */
+    if (native)
+        native->is_shared = true;
 }
 
 static struct object *begin_object(struct action *action, const struct object_type *type,
@@ -154,19 +175,6 @@ void creation_prepare(struct action *action)
             make_event(action, effect);
         else if (effect->verb == VERB_ALLOCATES && effect_holds(action->call, effect))
             make_allocation(action, effect);
-    }
-}
-
-/* The lower API's facts, such as an image's size, serve the object that it was made for. */
-static void adopt_native(struct object *object, struct object *native)
-{
-    if (!native || native->type->role != object->type->role || native->space == object->space ||
-        object_is(object, ROLE_EVENT))
-        return;
-    object->native = object_hold(native);
-    if (object_is(object, ROLE_MEMORY) && object->memory.is_image && native->memory.extras) {
-        object->memory.size = native->memory.size;
-        object_extras(object)->element_size = native->memory.extras->element_size;
     }
 }
 

@@ -82,22 +82,6 @@ static void learn_from_query(const struct action *action)
     }
 }
 
-/* From here on both APIs retain and release the lower one's object. */
-static void learn_native_handle(const struct action *action, const struct operand *operand,
-                                bool is_adopted)
-{
-    uint64_t handle;
-    if (!operand_number(action->call, operand, &handle))
-        return;
-    ARRAY_EACH(space, action->space->process->spaces) {
-        struct object *object = (*space)->schema->layer < action->space->schema->layer
-                                    ? space_find(*space, handle, NULL)
-                                    : NULL;
-        if (object && (is_adopted || !object->is_beneath))
-            object->is_shared = true;
-    }
-}
-
 static void learn_from_lookup(const struct action *action, const struct effect *effect)
 {
     char *name = operand_string(action->call, effect->operands[KEY_NAME]);
@@ -114,10 +98,6 @@ void facts_learn_from_outputs(struct action *action)
     ARRAY_EACH(effect, action->call->function->meaning->effects) {
         if (effect->verb == VERB_PROBES)
             learn_from_query(action);
-        else if (effect->verb == VERB_CREATES && effect->operands[KEY_NATIVE])
-            learn_native_handle(action, effect->operands[KEY_NATIVE], true);
-        else if (effect->verb == VERB_LENDS && effect->operands[KEY_FROM])
-            learn_native_handle(action, effect->subject, false);
         else if (effect->verb == VERB_RESOLVES && !action->call->is_beneath)
             learn_from_lookup(action, effect);
     }

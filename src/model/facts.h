@@ -6,7 +6,7 @@
 
 /* A `describes` effect. */
 void facts_learn(struct action *action, const struct effect *effect);
-/* At the exit: handles that a query gave, native handles, and looked-up functions. */
+/* At the exit: handles that a query gave, and looked-up functions. */
 void facts_learn_from_outputs(struct action *action);
 
 #endif

@@ -42,6 +42,8 @@ void object_drop(struct object *object)
         }
         struct object *parent = object->parent;
         object_drop(object->context);
+        if (object->native && object->native->wrapper == object)
+            object->native->wrapper = NULL;
         object_drop(object->native);
         free(object);
         object = parent;

@@ -105,7 +105,8 @@ struct object {
 
     struct origin made, retained, released;
     struct object *context, *parent;
-    struct object *native; /* what a lower API made for it */
+    struct object *native;  /* the lower API's object that it stands for */
+    struct object *wrapper; /* the other way; not held */
 
     union {
         struct memory_state memory;

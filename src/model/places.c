@@ -57,6 +57,8 @@ static void add_frames(struct places *places, struct place *place, const struct 
             place->why_no_line = why_no_line(symbols_module_state(
                 places->symbols, module->path, head->build_id, head->build_id_size));
         ARRAY_PUSH(place->frames, *frame);
+        /* Inside the call instruction, so that addr2line gives the call's own line. */
+        ARRAY_LAST(place->frames).offset -= frame->offset > 0;
     }
 }
 

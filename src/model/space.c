@@ -188,6 +188,14 @@ struct object *space_find(const struct space *space, uint64_t handle,
     return object && (!type || object->type == type) ? object : NULL;
 }
 
+struct object *space_find_below(const struct space *space, uint64_t handle)
+{
+    ARRAY_EACH(other, space->process->spaces)
+        if ((*other)->schema->layer < space->schema->layer && space_find(*other, handle, NULL))
+            return space_find(*other, handle, NULL);
+    return NULL;
+}
+
 struct object *space_find_address(struct space *space, uint64_t address)
 {
     struct object *node = RB_ROOT(&space->allocations);

@@ -41,7 +41,8 @@ struct process_model {
     struct process *process;
     ARRAY(struct space *) spaces;
     struct memory_use memory[MEMORY_KINDS], all_memory;
-    void *checks; /* the checker's */
+    bool is_entangled; /* the commands of two APIs may wait for one another */
+    void *checks;      /* the checker's */
 };
 
 extern const struct object_type allocation_type;
@@ -67,6 +68,8 @@ void space_resize(struct object *object, uint64_t size);
 /* NULL if it is not known, or is not of this type. A NULL type takes any. */
 struct object *space_find(const struct space *space, uint64_t handle,
                           const struct object_type *type);
+/* The object of this handle in a lower API of the process, or NULL. */
+struct object *space_find_below(const struct space *space, uint64_t handle);
 /* The allocation, living or freed, that holds this address. */
 struct object *space_find_address(struct space *space, uint64_t address);
 

@@ -153,6 +153,10 @@ void freed_look(uint64_t address, uint64_t size, freed_note_function *note)
     EACH_FREE(slot) {
         if (address - LOAD(frees[slot].address) >= LOAD(frees[slot].size) || record_nesting)
             continue;
+        /* Building the kernel has often just taken that block, which is then no sign of the host.
+         */
+        if (!size && address == LOAD(frees[slot].address))
+            return;
         enum finding finding = judge(&frees[slot], address, size);
         if (finding != UNSURE)
             note((const void *)address, finding == REUSED);

@@ -16,7 +16,8 @@ void freed_note_free(uint64_t address);
 typedef void freed_note_function(const void *address, uint32_t reused);
 void freed_look(uint64_t address, uint64_t size, freed_note_function *note);
 
-/* Calls `note` if the address was freed lately, and it is clear whether the host has it now. */
+/* Calls `note` if the address was freed lately, and it is clear whether the host has it now. `size`
+ * is 0 for a kernel's argument. */
 static inline void freed_check(uint64_t address, uint64_t size, freed_note_function *note)
 {
     if (__atomic_load_n(&freed_in_use, __ATOMIC_RELAXED))

@@ -1,21 +1,28 @@
 #include "rules/phrases.h"
 
+enum { EVENT_LIMIT = 8 };
+
 struct wait {
     struct origin origin;
+    uint32_t thread;
     uint64_t time;
     bool found_work;
-    /* The one in-order queue whose work it completed, if the host needs none of that work. */
+    /* If the host needs none of that work: the one in-order queue that it was on, and the events
+     * that were waited for, by their numbers. */
     struct object *queue;
+    uint64_t events[EVENT_LIMIT];
+    size_t event_count;
 };
 
 struct state {
-    uint32_t thread;
-    bool is_open; /* a higher API's wait, which may be several calls, has not ended */
     struct wait wait;
-    bool has_unseen_work; /* a task began that gave no command, such as one on the host */
+    bool is_open; /* a higher API's wait, which may be several calls, has not ended */
+    /* A task has ended since the last wait. It may have given no command, as one on the host. */
+    bool has_new_task;
 };
 
-static void report(struct check *check, const struct wait *wait)
+/* `reason` is NULL if there was nothing to wait for. */
+static void report(struct check *check, const struct wait *wait, const char *reason)
 {
     struct finding *finding =
         check_report(check, (struct report){.origin = wait->origin, .time = wait->time});
@@ -23,95 +30,115 @@ static void report(struct check *check, const struct wait *wait)
         return;
     struct text message = {0};
     text_format(&message, "%s waits ", wait->origin.function->name);
-    if (wait->found_work) {
-        text_add(&message, "for work that the next command follows anyway, since ");
-        text_object(&message, wait->queue);
-        text_add(&message, " is in order");
-    } else {
+    if (reason)
+        text_format(&message, "for work that the next command follows anyway, since %s", reason);
+    else
         text_add(&message, "when nothing is left to wait for");
-    }
     finding_say(finding, &message);
 }
 
-static void forget(struct state *state)
+static void forget(struct check *check)
 {
+    struct state *state = check->state;
     object_drop(state->wait.queue);
     state->wait = (struct wait){0};
     state->is_open = false;
 }
 
+static void note_events(struct wait *wait, const struct action *action)
+{
+    ARRAY_EACH(use, action->uses)
+        if (object_is(use->object, ROLE_EVENT) && action->uses.count <= EVENT_LIMIT)
+            wait->events[wait->event_count++] = use->object->number;
+}
+
 /* A wait for a long run of commands costs little beside them, and is let be. */
-static struct object *only_queue_awaited(const struct action *action)
+static void note_work(struct wait *wait, const struct action *action)
 {
     enum { LOOK_BACK = 256 };
     const struct order *order = &action->space->order;
     struct object *queue = NULL;
+    bool is_one_queue = true;
+    wait->found_work = true;
     if (order->pending.count > LOOK_BACK)
-        return NULL;
+        return;
     ARRAY_EACH(entry, order->pending) {
         const struct command *command = *entry;
         if (command_is_complete(command) || !clock_covers(action->awaited, command))
             continue;
-        if (command->shows_on_host || command->queue->queue.is_out_of_order ||
-            (queue && queue != command->queue))
-            return NULL;
+        if (command->shows_on_host)
+            return;
+        is_one_queue &=
+            !command->queue->queue.is_out_of_order && (!queue || queue == command->queue);
         queue = command->queue;
     }
-    return queue;
+    wait->queue = object_hold(is_one_queue ? queue : NULL);
+    note_events(wait, action);
 }
 
 static void close_wait(struct check *check)
 {
     struct state *state = check->state;
-    if (state->wait.origin.function && !state->wait.found_work && !state->has_unseen_work)
-        report(check, &state->wait);
-    if (!state->wait.queue)
-        forget(state);
-    state->is_open = state->has_unseen_work = false;
+    if (!state->wait.found_work && !state->has_new_task)
+        report(check, &state->wait, NULL);
+    state->is_open = state->has_new_task = false;
 }
 
 static void see_wait(struct check *check, const struct action *action)
 {
     struct state *state = check->state;
+    struct wait *wait = &state->wait;
     bool is_driven = space_is_driven(action->space);
-    /* A higher API also waits for reasons of its own. */
-    if (!state->is_open || state->thread != action->call->thread->number)
-        forget(state);
-    if (action->awaits_unknown || !action_succeeds(action) || (is_driven && !action->thread->waits))
+    if (!state->is_open || wait->thread != action->call->thread->number)
+        forget(check);
+    /* A higher API also waits for reasons of its own, and the program may wait for its work. */
+    if (action->awaits_unknown || action->awaited_above || !action_succeeds(action) ||
+        (is_driven && !action->thread->waits))
         return;
-    if (!state->wait.origin.function)
-        state->wait.origin = origin_of(action->call);
-    state->thread = action->call->thread->number;
-    state->wait.time += action_time(action);
-    if (!state->wait.found_work && !clock_is_complete(action->awaited)) {
-        state->wait.found_work = true;
-        state->wait.queue = object_hold(only_queue_awaited(action));
-    }
+    if (!wait->origin.function)
+        *wait = (struct wait){.origin = origin_of(action->call),
+                              .thread = action->call->thread->number};
+    wait->time += action_time(action);
+    if (!wait->found_work && !clock_is_complete(action->awaited))
+        note_work(wait, action);
     if (!(state->is_open = is_driven))
         close_wait(check);
+}
+
+static bool lists_all_events(const struct action *action, const struct wait *wait)
+{
+    for (size_t i = 0; i < wait->event_count; i++) {
+        bool is_listed = false;
+        ARRAY_EACH(use, action->uses)
+            is_listed |=
+                object_is(use->object, ROLE_EVENT) && use->object->number == wait->events[i];
+        if (!is_listed)
+            return false;
+    }
+    return wait->event_count && action->call->function->schema == wait->origin.function->schema;
 }
 
 static void before(struct check *check, const struct action *action)
 {
     struct state *state = check->state;
+    const struct wait *wait = &state->wait;
+    bool is_same_thread = wait->thread == action->call->thread->number;
     if (action_does(action, VERB_WAITS)) {
         see_wait(check, action);
-    } else if (action_does(action, VERB_BEGINS) || action_does(action, VERB_ENDS)) {
-        if (state->is_open && state->thread == action->call->thread->number)
+    } else if (action_does(action, VERB_ENDS)) {
+        if (state->is_open && is_same_thread)
             close_wait(check);
-        state->has_unseen_work |=
-            action_does(action, VERB_ENDS) && action->thread->tasks && !action->thread->waits;
+        state->has_new_task |= action->thread->tasks && !action->thread->waits;
     } else {
-        if (action->command && action->queue == state->wait.queue &&
-            state->thread == action->call->thread->number)
-            report(check, &state->wait);
-        forget(state);
+        /* After anything else, such as reading a profile or a free, the wait had its use. */
+        if (action->command && is_same_thread && action->queue == wait->queue)
+            report(check, wait, "its queue is in order");
+        else if (action->command && is_same_thread && lists_all_events(action, wait))
+            report(check, wait, "it lists the same events");
+        if (wait->origin.function && (!space_is_driven(action->space) ||
+                                      !action_does(action, VERB_PROBES) || !action->thread->tasks))
+            forget(check);
     }
-}
-
-static void at_end(struct check *check)
-{
-    forget(check->state);
 }
 
 const struct rule rule_redundant_sync = {
@@ -128,9 +155,9 @@ const struct rule rule_redundant_sync = {
     .right = "clEnqueueNDRangeKernel(queue, first, ...);\n"
              "clEnqueueNDRangeKernel(queue, second, ...);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = VERB_BIT(WAITS) | VERB_BIT(ENQUEUES) | VERB_BIT(FREES) | VERB_BIT(BEGINS) |
-             VERB_BIT(ENDS) | VERB_BIT(COMPLETES) | VERB_BIT(PROBES),
+    .verbs = VERB_BIT(WAITS) | VERB_BIT(ENQUEUES) | VERB_BIT(FREES) | VERB_BIT(ENDS) |
+             VERB_BIT(COMPLETES) | VERB_BIT(PROBES),
     .state_size = sizeof(struct state),
     .before = before,
-    .at_end = at_end,
+    .at_end = forget,
 };

@@ -3,7 +3,7 @@
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
-enum { FINDING_LINES = 9, ROWS_SHOWN = 3 };
+enum { FINDING_LINES = 7, ROWS_SHOWN = 3 };
 
 static void suggest(struct text *out, const char *command, const char *folder, const char *what)
 {
