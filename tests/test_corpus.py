@@ -35,8 +35,7 @@ CORPUS = QUICK + (SLOW if os.environ.get("XPUTRACE_WHOLE_CORPUS") else [])
 
 def counting_environment():
     layer = compile_program("counting_layer.c", "-O2", "-shared", "-fPIC", libraries=[])
-    # pocl otherwise sizes its device by the memory that is free just now.
-    return pocl_environment(OPENCL_LAYERS=layer, COUNTS=Path.cwd() / "counts", POCL_MEMORY_LIMIT=1)
+    return pocl_environment(OPENCL_LAYERS=layer, COUNTS=Path.cwd() / "counts")
 
 
 def take_counts():
@@ -62,9 +61,12 @@ def outputs(result, varying):
 
 
 @pytest.mark.parametrize(("name", "command", "varying"), CORPUS, ids=[row[0] for row in CORPUS])
-def test_output_status_and_counts_are_unchanged(name, command, varying):
+def test_output_status_and_counts_are_unchanged(name, command, varying, monkeypatch):
     tool(command[0])
-    alone = pocl_environment(POCL_MEMORY_LIMIT=1)
+    if name == "clinfo":
+        # pocl otherwise sizes its device by the memory that is free just now.
+        monkeypatch.setenv("POCL_MEMORY_LIMIT", "1")
+    alone = pocl_environment()
     if name in ("pyopencl", "hashcat"):
         # They keep built kernels, and make other calls once they have.
         run(*command, env=alone, timeout=600)
