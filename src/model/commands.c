@@ -66,7 +66,7 @@ static void enqueue(struct action *action, const struct effect *effect)
         (action->queue->is_shared && !action->queue->native))
         order_obscure(order);
     struct command *command = action->command = order_enqueue(order, action->queue, marking);
-    command->origin = origin_of(call);
+    command->origin = action->queue->queue.last_command = origin_of(call);
     command->kernel = object_hold(action->kernel);
     command->shows_on_host = shows_on_host(action);
     command->has_event = operand_member(effect->operands[KEY_SIGNALS]) &&

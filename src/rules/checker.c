@@ -49,13 +49,17 @@ static uint64_t fingerprint(const struct finding *finding)
     return hash;
 }
 
+const struct place *check_place(const struct check *check, struct origin origin)
+{
+    return places_find(check->checker->places, check->process->process, origin.stack, origin.site);
+}
+
 /* NULL if a runtime made the call for itself. */
 static struct finding *find_or_add(struct check *check, const struct report *report)
 {
     struct checker *checker = check->checker;
     const struct origin *origin = &report->origin;
-    const struct place *place =
-        places_find(checker->places, check->process->process, origin->stack, origin->site);
+    const struct place *place = check_place(check, *origin);
     bool is_native = origin->function->schema->layer == 1;
     if (is_native && place->caller == FRAME_RUNTIME &&
         (place->is_all_runtime || !report->is_for_user))
@@ -156,9 +160,8 @@ void finding_relate(struct check *check, struct finding *finding, const char *ro
         free(text);
         return;
     }
-    const struct place *place =
-        places_find(check->checker->places, check->process->process, origin.stack, origin.site);
-    ARRAY_PUSH(finding->related, (struct related){role, origin.function, place, text});
+    ARRAY_PUSH(finding->related,
+               (struct related){role, origin.function, check_place(check, origin), text});
 }
 
 static bool is_shown(const struct check *check, const struct action *action)

@@ -26,9 +26,10 @@ static bool is_leak(const struct object *object, bool skips_scoped)
     if (object->is_released || object->own_references <= 0 || object->type->uncounted ||
         object->is_borrowed || object->is_runtimes || (object->type->scoped && skips_scoped))
         return false;
-    /* A native handle that the program asked for comes with a reference, which is then its own. */
+    /* A native handle that the program asked for comes with a reference, which is then its own.
+     * Not so the queue of a host task, which SYCL retains all the same. */
     if (object->is_beneath)
-        return object->retained.stack != 0;
+        return object->retained.stack && !object_is(object, ROLE_QUEUE);
     /* SYCL does not give back its references to a context or queue that it was handed. */
     return !object->is_shared || object->type->scoped ||
            (!object_is(object, ROLE_CONTEXT) && !object_is(object, ROLE_QUEUE));
@@ -47,6 +48,13 @@ static int compare_times(const void *a, const void *b)
                    (*(struct object *const *)b)->made.time);
 }
 
+/* SYCL sometimes never lets go of a queue whose last command its own scheduler thread enqueued. */
+static bool is_held_by_runtime(const struct check *check, const struct object *object)
+{
+    return object_is(object, ROLE_QUEUE) && object->type->scoped &&
+           check_place(check, object->queue.last_command)->is_all_runtime;
+}
+
 static void report_space(struct check *check, struct space *space,
                          void (*report)(struct check *, struct object *))
 {
@@ -58,8 +66,12 @@ static void report_space(struct check *check, struct space *space,
     ARRAY_EACH(object, search.leaks)
         if ((*object)->type->scoped && space_is_driven(space) && rank_of(*object) < last_rank)
             last_rank = rank_of(*object);
+    bool is_held = false;
     ARRAY_EACH(object, search.leaks)
-        if (rank_of(*object) <= last_rank)
+        is_held |= is_held_by_runtime(check, *object);
+    ARRAY_EACH(object, search.leaks)
+        if (rank_of(*object) <= last_rank &&
+            !(is_held && (*object)->type->scoped && !object_is(*object, ROLE_MEMORY)))
             report(check, *object);
     ARRAY_FREE(search.leaks);
 }

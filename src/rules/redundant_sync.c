@@ -59,13 +59,13 @@ static void note_work(struct wait *wait, const struct action *action)
     const struct order *order = &action->space->order;
     struct object *queue = NULL;
     bool is_one_queue = true;
-    wait->found_work = true;
-    if (order->pending.count > LOOK_BACK)
+    if ((wait->found_work = order->pending.count > LOOK_BACK))
         return;
     ARRAY_EACH(entry, order->pending) {
         const struct command *command = *entry;
         if (command_is_complete(command) || !clock_covers(action->awaited, command))
             continue;
+        wait->found_work = true;
         if (command->shows_on_host)
             return;
         is_one_queue &=
@@ -73,7 +73,8 @@ static void note_work(struct wait *wait, const struct action *action)
         queue = command->queue;
     }
     wait->queue = object_hold(is_one_queue ? queue : NULL);
-    note_events(wait, action);
+    if (queue)
+        note_events(wait, action);
 }
 
 static void close_wait(struct check *check)

@@ -58,6 +58,8 @@ struct finding *check_fault(struct check *check, const struct action *action, bo
 /* Whether a finding already tells why this call, or this diagnostic, failed. */
 bool check_is_explained(const struct check *check, const struct action *action);
 
+const struct place *check_place(const struct check *check, struct origin origin);
+
 /* Takes over the text. */
 void finding_say(struct finding *finding, struct text *message);
 /* Does nothing if `origin` has no call. Takes over `detail`, which may be NULL. */
