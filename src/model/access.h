@@ -29,6 +29,9 @@ struct access {
     struct region region;  /* as addresses, or from the start of the root buffer */
 };
 
+/* The same bytes as part of what the object was made on: a buffer, or an allocation. */
+struct access access_beneath(struct access access);
+
 static inline bool access_is_kernels(const struct access *access)
 {
     return access->route >= BY_ARGUMENT;

@@ -112,12 +112,13 @@ void conflicts_find(struct action *action)
                                  .object = object,
                                  .region = region_flat(object->memory.start, object->memory.size)});
     }
-    ARRAY_EACH(access, action->accesses) {
-        struct history *history = action->command ? history_of(action, access) : NULL;
+    ARRAY_EACH(each, action->accesses) {
+        struct access access = access_beneath(*each);
+        struct history *history = action->command ? history_of(action, &access) : NULL;
         if (!history)
             continue;
-        search_for(action, history, access);
-        history_add(history, access, action->command);
+        search_for(action, history, &access);
+        history_add(history, &access, action->command);
     }
 }
 

@@ -12,8 +12,12 @@ static void describe_memory(struct object *object, const struct call *call,
     memory->is_read_only = effect_number(call, effect, KEY_READ_ONLY);
     memory->is_host_visible = effect_number(call, effect, KEY_HOST_VISIBLE);
     memory->is_write_combined = effect_number(call, effect, KEY_WRITE_COMBINED);
-    if (effect_number(call, effect, KEY_USES_HOST))
-        object_extras(object)->host = effect_number(call, effect, KEY_HOST);
+    if (effect_number(call, effect, KEY_USES_HOST)) {
+        struct memory_extras *extras = object_extras(object);
+        extras->host = effect_number(call, effect, KEY_HOST);
+        struct object *backing = space_find_address(object->space, extras->host);
+        extras->backing = backing && !backing->is_released ? object_hold(backing) : NULL;
+    }
     if (memory->is_image) {
         uint64_t *pixels = object_extras(object)->pixels;
         uint64_t depth = effect_number(call, effect, KEY_DEPTH),
@@ -158,18 +162,27 @@ static void make_allocation(struct action *action, const struct effect *effect)
         .start = address,
         .size = effect_number(action->call, effect, KEY_SIZE),
     };
+    object->memory.extent = object->memory.size;
     set_context(object, action, effect);
+}
+
+/* A runtime may return a handle along with an error. The program need not release it, but may. */
+static void forget_refused(const struct action *action, const struct effect *effect)
+{
+    struct object *old =
+        effect->verb == VERB_CREATES ? action_object(action, effect->subject) : NULL;
+    if (old && old->is_released)
+        space_forget(old);
 }
 
 void creation_prepare(struct action *action)
 {
     ARRAY_EACH(effect, action->call->function->meaning->effects) {
-        /* A runtime may return a handle along with an error; only some such must be released. */
         const struct member *subject = operand_member(effect->subject);
         if (!action_succeeds(action) && !(subject && subject->always))
-            continue;
-        if ((effect->verb == VERB_CREATES || effect->verb == VERB_LENDS) &&
-            effect_holds(action->call, effect))
+            forget_refused(action, effect);
+        else if ((effect->verb == VERB_CREATES || effect->verb == VERB_LENDS) &&
+                 effect_holds(action->call, effect))
             make_objects(action, effect);
         else if (effect->verb == VERB_ENQUEUES || effect->verb == VERB_APPENDS)
             make_event(action, effect);

@@ -10,6 +10,15 @@ struct memory_extras *object_extras(struct object *object)
     return object->memory.extras;
 }
 
+static void extras_free(struct memory_extras *extras)
+{
+    if (!extras)
+        return;
+    ARRAY_FREE(extras->mappings);
+    object_drop(extras->backing);
+    free(extras);
+}
+
 void object_forget_contents(struct object *object)
 {
     if (object_is(object, ROLE_KERNEL)) {
@@ -35,9 +44,7 @@ void object_drop(struct object *object)
         } else if (object_is(object, ROLE_QUEUE)) {
             timeline_drop(object->queue.timeline);
         } else if (object_is(object, ROLE_MEMORY)) {
-            if (object->memory.extras)
-                ARRAY_FREE(object->memory.extras->mappings);
-            free(object->memory.extras);
+            extras_free(object->memory.extras);
             history_drop(object->memory.history);
         }
         struct object *parent = object->parent;

@@ -32,7 +32,8 @@ struct mapping {
 
 /* What few memory objects have. */
 struct memory_extras {
-    uint64_t host; /* the program's own memory that it uses as its storage */
+    uint64_t host;          /* the program's own memory that it uses as its storage */
+    struct object *backing; /* the allocation that holds that, if any */
     uint64_t pixels[3];
     uint64_t element_size;
     ARRAY(struct mapping) mappings;
@@ -45,7 +46,8 @@ struct memory_state {
     bool was_seen_free; /* the recorder has just found that the host has not taken it over */
     /* Where it starts in its storage: an allocation's address, a sub-buffer's place in its root. */
     uint64_t start;
-    uint64_t size; /* 0 if not known */
+    uint64_t size;   /* 0 if not known */
+    uint64_t extent; /* how much of an allocation no later one has taken */
     struct history *history;
     struct memory_extras *extras;
     RB_ENTRY(object) by_address;

@@ -8,8 +8,9 @@ const struct object_type allocation_type = {.noun = "memory", .role = ROLE_MEMOR
 static int compare_ranges(const struct object *a, const struct object *b)
 {
     if (a->memory.start < b->memory.start)
-        return b->memory.start - a->memory.start < a->memory.size ? 0 : -1;
-    return a->memory.start == b->memory.start || a->memory.start - b->memory.start < b->memory.size
+        return b->memory.start - a->memory.start < a->memory.extent ? 0 : -1;
+    return a->memory.start == b->memory.start ||
+                   a->memory.start - b->memory.start < b->memory.extent
                ? 0
                : 1;
 }
@@ -126,8 +127,12 @@ void space_add(struct object *object)
 {
     struct space *space = object->space;
     if (is_allocation(object)) {
-        for (struct object *old; (old = RB_INSERT(allocation_tree, &space->allocations, object));)
-            space_forget(old);
+        for (struct object *old; (old = RB_INSERT(allocation_tree, &space->allocations, object));) {
+            if (old->is_released && old->memory.start < object->memory.start)
+                old->memory.extent = object->memory.start - old->memory.start;
+            else
+                space_forget(old);
+        }
     } else {
         struct object **slot = (struct object **)map_slot_number(&space->handles, object->handle);
         struct object *old = *slot;
@@ -200,7 +205,7 @@ struct object *space_find_address(struct space *space, uint64_t address)
 {
     struct object *node = RB_ROOT(&space->allocations);
     while (node && address != node->memory.start &&
-           address - node->memory.start >= node->memory.size)
+           address - node->memory.start >= node->memory.extent)
         node = address < node->memory.start ? RB_LEFT(node, memory.by_address)
                                             : RB_RIGHT(node, memory.by_address);
     return node;

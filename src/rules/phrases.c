@@ -43,7 +43,8 @@ void text_access(struct text *text, const struct access *access)
     text_size(text, region_size(&access->region));
     text_add(text, is_plain ? (reads ? " from " : " to ") : " of ");
     text_target(text, access);
-    if (access->object && access->region.start > access->object->memory.start)
+    if (access->object && !access->object->memory.is_image &&
+        access->region.start > access->object->memory.start)
         text_format(text, " at offset %lu", access->region.start - access->object->memory.start);
 }
 

@@ -22,8 +22,11 @@ static bool reaches_freed_memory(const struct action *action, const struct acces
 
 static bool report_access(struct check *check, const struct action *action)
 {
-    ARRAY_EACH(access, action->accesses) {
-        if (!reaches_freed_memory(action, access))
+    ARRAY_EACH(given, action->accesses) {
+        struct access beneath = access_beneath(*given), *access = given;
+        if (beneath.is_address && !given->is_address && beneath.object->is_released)
+            access = &beneath;
+        else if (!reaches_freed_memory(action, access))
             continue;
         struct finding *finding = check_fault(check, action, false);
         if (finding) {

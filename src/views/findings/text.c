@@ -1,5 +1,5 @@
 /* Findings as a compiler would show them. */
-#include <stdio.h>
+#include <ctype.h>
 
 #include "base/file.h"
 #include "views/findings/findings.h"
@@ -80,7 +80,7 @@ static void print_related(struct text *out, const struct related *related)
     else
         text_format(out, "a call of %s", related->function->name);
     if (related->detail)
-        text_format(out, ": %s", related->detail);
+        text_format(out, "%s %s", isdigit(*related->detail) ? "," : ":", related->detail);
     text_end_line(out);
 }
 
