@@ -6,7 +6,16 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import PROGRAMS, compile_program, pocl_environment, record, run, summary, tool
+from support import (
+    PROGRAMS,
+    compile_program,
+    pocl_environment,
+    record,
+    run,
+    summary,
+    tool,
+    xputrace,
+)
 
 FFMPEG = (
     "ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi"
@@ -74,6 +83,12 @@ def test_output_status_and_counts_are_unchanged(name, command, varying, monkeypa
     traced = record("trace", *command, env=alone)
     assert outputs(traced, varying) == outputs(untraced, varying)
     assert recorded_counts("trace") == take_counts()
+
+
+@pytest.mark.parametrize("command", [row[1] for row in QUICK], ids=[row[0] for row in QUICK])
+def test_check_finds_no_error(command):
+    tool(command[0])
+    xputrace("check", "--", *command, env=pocl_environment())
 
 
 def test_a_layer_of_the_user_stays_in_place():
