@@ -4,6 +4,8 @@
 #include "base/memory.h"
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)hash_bytes(0, key, size))
+#define HASH_KEYCMP(a, b, size) \
+    ((size) == sizeof(uint64_t) ? memcmp(a, b, sizeof(uint64_t)) : memcmp(a, b, size))
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
@@ -13,7 +15,7 @@ struct map_entry {
     char key[];
 };
 
-static struct map_entry *find(const struct map *map, const void *key, size_t key_size)
+static inline struct map_entry *find(const struct map *map, const void *key, size_t key_size)
 {
     struct map_entry *entry;
     HASH_FIND(hh, map->entries, key, key_size, entry);
@@ -23,6 +25,12 @@ static struct map_entry *find(const struct map *map, const void *key, size_t key
 void *map_get(const struct map *map, const void *key, size_t key_size)
 {
     struct map_entry *entry = find(map, key, key_size);
+    return entry ? entry->value : NULL;
+}
+
+void *map_get_number(const struct map *map, uint64_t key)
+{
+    struct map_entry *entry = find(map, &key, sizeof key);
     return entry ? entry->value : NULL;
 }
 

@@ -29,10 +29,7 @@ struct map_entry *map_next(const struct map *map, struct map_entry *entry, void 
 #define MAP_EACH(value, map) \
     for (struct map_entry *entry_ = NULL; (entry_ = map_next(map, entry_, &(value)));)
 
-static inline void *map_get_number(const struct map *map, uint64_t key)
-{
-    return map_get(map, &key, sizeof key);
-}
+void *map_get_number(const struct map *map, uint64_t key);
 
 static inline void **map_slot_number(struct map *map, uint64_t key)
 {

@@ -24,7 +24,7 @@ static void release_all(struct launch_page *page)
 static void show_stop(struct checker *checker, struct faulty_thread faulty)
 {
     struct text out = text_to_file(STDERR_FILENO);
-    findings_write_text(&out, checker_verdict(checker), 0);
+    findings_write_text(&out, checker_verdict(checker), (struct text_limits){.advice = 1});
     text_format(
         &out,
         "xputrace: thread %d is stopped before the faulty call. To look at it:\n    gdb -p %d\n"

@@ -150,7 +150,7 @@ const struct option_row option_rows[] = {
     {"output", 'o', FOR_VIEWS, "FILE", "write to FILE", STORE(output)},
     {"format", 0, FOR_FORMATS, "FORMAT", "one of those above", STORE(format)},
     {"follow", 'f', FOR_LOG, NULL, "go on while the recording is being written", STORE(follows)},
-    {"verbose", 'v', FOR_LOG | FOR_TABLES, NULL, "cut nothing short", STORE(shows_all)},
+    {"verbose", 'v', FOR_LOG | FOR_TABLES | FOR_GATES, NULL, "cut nothing short", STORE(shows_all)},
     {"addresses", 0, FOR_LOG, NULL, "show addresses in place of objects' numbers", STORE(shows_addresses)},
 
     {"enable", 0, FOR_FINDINGS, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},

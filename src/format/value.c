@@ -41,8 +41,8 @@ static struct attachment find_attachment(const struct call *call, bool at_exit, 
     return best;
 }
 
-static struct value with(const struct value *context, enum value_kind kind, const struct type *type,
-                         struct span bytes)
+static inline struct value with(const struct value *context, enum value_kind kind,
+                                const struct type *type, struct span bytes)
 {
     return (struct value){.kind = kind,
                           .type = type,
@@ -52,7 +52,8 @@ static struct value with(const struct value *context, enum value_kind kind, cons
                           .depth = context->depth + 1};
 }
 
-static struct value scalar(const struct value *context, const struct type *type, uint64_t number)
+static inline struct value scalar(const struct value *context, const struct type *type,
+                                  uint64_t number)
 {
     struct value value = with(context, VALUE_SCALAR, type, (struct span){0});
     value.number = number;
@@ -162,20 +163,31 @@ static struct value member_value(const struct value *context, const struct membe
     return value_is_address(&value) ? follow(&value, member, siblings, owner) : value;
 }
 
+__attribute__((noinline)) static struct value param_value(const struct call *call,
+                                                          const struct member *param)
+{
+    struct value context = {.call = call};
+    context.at_exit = param->is_output &&
+                      (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);
+    return member_value(&context, param, call->entry, param->index);
+}
+
 struct value call_value(const struct call *call, const struct member *member)
 {
     const struct function *function = call->function;
-    struct value context = {.call = call};
+    const struct type *type = member->type;
+    /* Most arguments are plain numbers, and most pointers NULL. */
+    bool is_plain = type_is_scalar(type) && type->kind != TYPE_TEXT;
+    uint64_t number = is_plain ? call_number(call, member) : 0;
     if (member == function->status && call->has_returned &&
-        (member == &function->result || call_number(call, member))) {
-        return scalar(&context, function->schema->status, call_status(call));
+        (member == &function->result || number)) {
+        type = function->schema->status;
+        number = call_status(call);
+    } else if (member != &function->result &&
+               (!is_plain || (number && member_has_target(member)))) {
+        return param_value(call, member);
     }
-    if (member == &function->result)
-        return scalar(&context, member->type, call_number(call, member));
-    context.at_exit =
-        member->is_output &&
-        (!member->is_input || find_attachment(call, true, member->index, 0).bytes.data);
-    return member_value(&context, member, call->entry, member->index);
+    return (struct value){.kind = VALUE_SCALAR, .type = type, .number = number, .call = call};
 }
 
 static bool next_field(const struct value *whole, size_t *position, struct value *key,

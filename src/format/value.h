@@ -14,15 +14,16 @@ enum value_kind {
 };
 
 struct value {
-    enum value_kind kind;
     const struct type *type;
     uint64_t number; /* extended by sign if the type has one */
     struct span bytes;
-    bool is_cut; /* there was more than was recorded */
-
     const struct call *call;
-    bool at_exit, has_sized_items;
-    uint8_t depth;
+    /* One word, written at once: a value is copied right after it is made, which stalls the
+     * processor if its parts were stored one by one. */
+    enum value_kind kind : 8;
+    bool is_cut : 1; /* there was more than was recorded */
+    bool at_exit : 1, has_sized_items : 1;
+    uint64_t depth : 53;
 };
 
 /* The bytes at `data` as an integer of this type. */

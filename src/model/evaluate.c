@@ -84,7 +84,9 @@ char *operand_string(const struct call *call, const struct operand *operand)
 
 struct numbers operand_numbers(const struct call *call, const struct operand *operand)
 {
-    struct numbers numbers = {0};
+    struct numbers numbers;
+    numbers.position = 0;
+    numbers.value.is_cut = false;
     numbers.is_over = !operand_value(call, operand, &numbers.value);
     return numbers;
 }

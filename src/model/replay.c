@@ -110,15 +110,16 @@ static void prepare_effect(struct action *action, const struct effect *effect, b
 static void prepare(const struct replay *replay, struct action *action)
 {
     const struct call *call = action->call;
+    uint64_t verbs = call->function->meaning->verbs;
     bool judged = is_judged(replay, call);
     if (judged)
         lifetime_find_uses(action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect_holds(call, effect))
             prepare_effect(action, effect, judged);
-    if (!call->is_beneath)
+    if (!call->is_beneath && (verbs & RANGES_VERBS))
         ranges_prepare(action);
-    if (call->has_returned)
+    if (call->has_returned && (verbs & CREATION_VERBS))
         creation_prepare(action);
     if (judged)
         commands_prepare(action);

@@ -17,13 +17,24 @@ static size_t readable_size(uint64_t address, size_t size)
     return readable_prefix(&this_thread->pages, address, size);
 }
 
+/* The bytes are known to be readable. */
+static inline uint64_t load(uint64_t address, size_t size)
+{
+    uint64_t value = 0;
+    if (size == sizeof(uint64_t))
+        memcpy(&value, (const void *)address, sizeof(uint64_t));
+    else if (size == sizeof(uint32_t))
+        memcpy(&value, (const void *)address, sizeof(uint32_t));
+    else
+        memcpy(&value, (const void *)address, size);
+    return value;
+}
+
 uint64_t capture_peek(uint64_t address, size_t size, uint64_t otherwise)
 {
     if (!readable(&this_thread->pages, address, size))
         return otherwise;
-    uint64_t value = 0;
-    memcpy(&value, (const void *)address, size);
-    return value;
+    return load(address, size);
 }
 
 static bool make_room(struct record *record, size_t size)
@@ -136,7 +147,7 @@ static struct record follow(struct record record, unsigned owner, uint64_t addre
 
 static uint64_t sibling_value(uint64_t element, struct sibling sibling, uint64_t otherwise)
 {
-    return sibling.size ? capture_peek(element + sibling.offset, sibling.size, 0) : otherwise;
+    return sibling.size ? load(element + sibling.offset, sibling.size) : otherwise;
 }
 
 /* A struct of a type that is not described still shows its type, and leads on. */
@@ -148,10 +159,11 @@ static const struct shape *chained_shape(const struct chained *chain, uint64_t a
     return chain->shape;
 }
 
-static struct record follow_link(struct record record, uint64_t element, const struct link *link,
-                                 unsigned depth, unsigned *budget)
+/* The element has just been attached, so it is readable. */
+static inline struct record follow_link(struct record record, uint64_t element,
+                                        const struct link *link, unsigned depth, unsigned *budget)
 {
-    uint64_t target = capture_peek(element + link->offset, sizeof target, 0);
+    uint64_t target = load(element + link->offset, sizeof target);
     if (!target || sibling_value(element, link->tag, link->tag_value) != link->tag_value)
         return record;
     --*budget;

@@ -34,7 +34,7 @@ __attribute__((constructor)) static void find_launch(void)
     const char *path = secure_getenv(LAUNCH_VARIABLE);
     if (path && path[0] == '/' && strlen(path) < sizeof recording)
         launch = storage_map_existing(path, sizeof *launch);
-    if (launch && launch->magic == LAUNCH_MAGIC) {
+    if (path && launch && launch->magic == LAUNCH_MAGIC) {
         char *slash = strrchr(memcpy(recording, path, strlen(path) + 1), '/');
         *slash = '\0';
         launch_name = slash + 1;

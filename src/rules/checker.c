@@ -4,8 +4,15 @@
 
 const char *const severity_names[] = {"error", "warning", "advice"};
 
+/* A bit for each check that is shown a function's calls. */
+struct audience {
+    uint64_t before, after;
+    bool is_known;
+};
+
 struct process_checks {
     ARRAY(struct check) checks;
+    ARRAY(struct audience) audiences; /* by function number */
     /* By rule and call: its finding, so that a repeat resolves no stack. */
     struct map repeats;
     /* By thread number: its last failure that a finding explains. */
@@ -164,9 +171,20 @@ void finding_relate(struct check *check, struct finding *finding, const char *ro
                (struct related){role, origin.function, check_place(check, origin), text});
 }
 
-static bool is_shown(const struct check *check, const struct action *action)
+/* Worked out once for each function, since most rules see few. */
+static struct audience audience_of(struct process_checks *checks, const struct function *function)
 {
-    return !check->rule->verbs || (check->rule->verbs & action->call->function->meaning->verbs);
+    while (checks->audiences.count <= function->number)
+        ARRAY_PUSH(checks->audiences, (struct audience){0});
+    struct audience *audience = &checks->audiences.items[function->number];
+    for (size_t i = 0; !audience->is_known && i < checks->checks.count; i++) {
+        const struct rule *rule = checks->checks.items[i].rule;
+        uint64_t bit = (uint64_t)(!rule->verbs || (rule->verbs & function->meaning->verbs)) << i;
+        audience->before |= rule->before ? bit : 0;
+        audience->after |= rule->after ? bit : 0;
+    }
+    audience->is_known = true;
+    return *audience;
 }
 
 static void before(struct observer *observer, const struct action *action)
@@ -177,9 +195,11 @@ static void before(struct observer *observer, const struct action *action)
         return;
     forget_explanation(checks, action->call);
     checker->entering = action->call;
-    ARRAY_EACH(check, checks->checks)
-        if (check->rule->before && is_shown(check, action))
-            check->rule->before(check, action);
+    for (uint64_t left = audience_of(checks, action->call->function).before; left;
+         left &= left - 1) {
+        struct check *check = &checks->checks.items[__builtin_ctzll(left)];
+        check->rule->before(check, action);
+    }
     checker->entering = NULL;
 }
 
@@ -188,9 +208,12 @@ static void after(struct observer *observer, const struct action *action)
     (void)observer;
     if (action->call->is_beneath)
         return;
-    ARRAY_EACH(check, checks_of(action->space->process)->checks)
-        if (check->rule->after && is_shown(check, action))
-            check->rule->after(check, action);
+    struct process_checks *checks = checks_of(action->space->process);
+    for (uint64_t left = audience_of(checks, action->call->function).after; left;
+         left &= left - 1) {
+        struct check *check = &checks->checks.items[__builtin_ctzll(left)];
+        check->rule->after(check, action);
+    }
 }
 
 static void skip(struct checker *checker, const struct rule *rule, const struct process *process,
@@ -249,6 +272,7 @@ static void end_process(struct observer *observer, struct process_model *process
     ARRAY_EACH(space, process->spaces)
         checker->verdict.forgotten_commands += (*space)->order.forgotten;
     ARRAY_FREE(checks->checks);
+    ARRAY_FREE(checks->audiences);
     map_clear(&checks->repeats, NULL);
     map_clear(&checks->explained, free);
     free(checks);

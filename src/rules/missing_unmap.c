@@ -71,7 +71,7 @@ const struct rule rule_missing_unmap = {
              "clEnqueueUnmapMemObject(queue, buffer, host, 0, NULL, NULL);\n"
              "clEnqueueNDRangeKernel(queue, kernel, ...);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = RANGE_VERBS | VERB_BIT(LAUNCHES) | VERB_BIT(RELEASES) | VERB_BIT(FREES),
+    .verbs = RANGES_VERBS | VERB_BIT(LAUNCHES) | VERB_BIT(RELEASES) | VERB_BIT(FREES),
     .before = before,
     .after = after,
 };

@@ -30,6 +30,6 @@ const struct rule rule_null_pointer = {
     .right = "int *data = sycl::malloc_device<int>(huge, queue);\n"
              "if (data)\n"
              "    queue.memset(data, 0, huge);\n",
-    .verbs = RANGE_VERBS | VERB_BIT(LAUNCHES) | VERB_BIT(REQUIRES),
+    .verbs = RANGES_VERBS | VERB_BIT(LAUNCHES),
     .before = before,
 };

@@ -52,6 +52,6 @@ const struct rule rule_out_of_bounds = {
     .right = "int *data = sycl::malloc_device<int>(n, queue);\n"
              "queue.memset(data, 0, n * sizeof(int));\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = RANGE_VERBS,
+    .verbs = RANGES_VERBS,
     .before = before,
 };

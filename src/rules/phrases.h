@@ -2,11 +2,8 @@
 #ifndef RULES_PHRASES_H
 #define RULES_PHRASES_H
 
+#include "model/ranges.h"
 #include "rules/rule.h"
-
-/* The verbs by which a call names a range of memory. */
-#define RANGE_VERBS \
-    (VERB_BIT(READS) | VERB_BIT(WRITES) | VERB_BIT(TOUCHES) | VERB_BIT(MAPS) | VERB_BIT(CREATES))
 
 /* `clEnqueueCopyBuffer`, or `kernel "saxpy"`. */
 void text_actor(struct text *text, const struct function *function, struct object *kernel);

@@ -50,6 +50,6 @@ const struct rule rule_wrong_memory = {
     .right = "int *data = sycl::malloc_host<int>(n, queue);\n"
              "sycl::buffer<int> buffer(data, n);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = RANGE_VERBS | VERB_BIT(LAUNCHES),
+    .verbs = RANGES_VERBS | VERB_BIT(LAUNCHES),
     .before = before,
 };

@@ -7,6 +7,8 @@
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
+enum { ADVICE_SHOWN = 10 };
+
 static bool save_suppressions(const char *pattern, const struct verdict *verdict,
                               struct error *error)
 {
@@ -35,7 +37,8 @@ static void write_findings(struct source *source, const struct verdict *verdict)
     else if (source->plan.format == FORMAT_SARIF)
         findings_write_sarif(&source->out, verdict, source->recording);
     else if (recording_calls(source->recording))
-        findings_write_text(&source->out, verdict, 0);
+        findings_write_text(&source->out, verdict,
+                            (struct text_limits){.advice = options->shows_all ? 0 : ADVICE_SHOWN});
 }
 
 static int judge(const struct source *source, const struct verdict *verdict, struct error *error)

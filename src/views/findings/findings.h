@@ -4,8 +4,15 @@
 
 #include "rules/checker.h"
 
-/* Findings until `line_limit` lines are used, or all for 0; then a line that counts them. */
-void findings_write_text(struct text *out, const struct verdict *verdict, size_t line_limit);
+/* How much of a verdict is shown as text; 0 is no limit. */
+struct text_limits {
+    size_t lines; /* no finding is begun after so many */
+    size_t advice;
+};
+
+/* The findings, then a line that counts them. */
+void findings_write_text(struct text *out, const struct verdict *verdict,
+                         struct text_limits limits);
 void findings_write_json(struct text *out, const struct verdict *verdict,
                          const struct recording *recording);
 void findings_write_sarif(struct text *out, const struct verdict *verdict,

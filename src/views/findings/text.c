@@ -165,7 +165,8 @@ static void print_skipped(struct text *out, const struct verdict *verdict)
     text_add(out, " were forgotten; races with those are not found\n");
 }
 
-static void print_counts(struct text *out, const struct verdict *verdict, size_t shown)
+static void print_counts(struct text *out, const struct verdict *verdict, size_t shown,
+                         const char *hint)
 {
     const size_t *counts = verdict->counts;
     text_colour(out, counts[SEVERITY_ERROR] ? RED : counts[SEVERITY_WARNING] ? YELLOW : GREEN);
@@ -177,7 +178,7 @@ static void print_counts(struct text *out, const struct verdict *verdict, size_t
         text_add(out, "No findings");
     text_colour(out, PLAIN);
     if (shown < verdict->findings.count)
-        text_format(out, "; %zu not shown", verdict->findings.count - shown);
+        text_format(out, "; %zu not shown%s", verdict->findings.count - shown, hint);
     if (verdict->suppressed)
         text_format(out, "; %zu suppressed", verdict->suppressed);
     if (verdict->in_baseline)
@@ -185,11 +186,12 @@ static void print_counts(struct text *out, const struct verdict *verdict, size_t
     text_end_line(out);
 }
 
-void findings_write_text(struct text *out, const struct verdict *verdict, size_t line_limit)
+void findings_write_text(struct text *out, const struct verdict *verdict, struct text_limits limits)
 {
-    size_t shown = 0;
-    for (size_t lines = 0; shown < verdict->findings.count && (!line_limit || lines < line_limit);
-         shown++) {
+    size_t shown = 0, count = verdict->findings.count, advice = verdict->counts[SEVERITY_ADVICE];
+    if (limits.advice && advice > limits.advice)
+        count -= advice - limits.advice;
+    for (size_t lines = 0; shown < count && (!limits.lines || lines < limits.lines); shown++) {
         struct text finding = {.has_colour = out->has_colour};
         print_finding(&finding, verdict->findings.items[shown]);
         for (size_t i = 0; i < finding.size; i++)
@@ -199,7 +201,7 @@ void findings_write_text(struct text *out, const struct verdict *verdict, size_t
         text_free(&finding);
     }
     print_skipped(out, verdict);
-    print_counts(out, verdict, shown);
+    print_counts(out, verdict, shown, limits.lines ? "" : " without --verbose");
 }
 
 void findings_write_suppressions(struct text *out, const struct verdict *verdict)
