@@ -13,7 +13,7 @@ static bool is_wanted(const struct emitter *emitter)
 /* The parameter that the operand is, with nothing done to it; else NULL. */
 static const struct member *plain(const struct operand *operand)
 {
-    const struct member *member = operand_member(operand);
+    const struct member *member = operand ? operand_member(operand) : NULL;
     bool is_plain = member && operand->terms.count == 1 && !operand->terms.items[0].steps.count;
     return is_plain && member->is_input && !member_has_target(member) && !member->type->object
                ? member

@@ -73,8 +73,10 @@ static bool write_files(const struct api *api, const char *style, const char *st
     FILE *source = fopen(source_path, "w"), *header = fopen(header_path, "w");
     bool written = source && header ? emit(api, style, source, header, error)
                                     : error_from_errno(error, "cannot write %s", source_path);
-    if ((source && fclose(source) != 0) | (header && fclose(header) != 0))
+    if (source && fclose(source) != 0)
         written = error_from_errno(error, "cannot write %s", source_path);
+    if (header && fclose(header) != 0)
+        written = error_from_errno(error, "cannot write %s", header_path);
     free(source_path);
     free(header_path);
     return written;
