@@ -29,6 +29,9 @@ static struct clock *clock_of(struct action *action, const struct operand *opera
 
 static void await(struct action *action, const struct effect *effect)
 {
+    const struct thread *thread = action->call->thread;
+    if (!action->thread->waits && thread->tid != thread->process->control.pid)
+        action->space->background_wait = origin_of(action->call);
     action->awaited = clock_of(action, effect->subject);
     struct object *queue = action_object(action, effect->subject);
     if (object_is(queue, ROLE_QUEUE) && queue->wrapper && !action->awaited_above) {
@@ -66,7 +69,7 @@ static void enqueue(struct action *action, const struct effect *effect)
         (action->queue->is_shared && !action->queue->native))
         order_obscure(order);
     struct command *command = action->command = order_enqueue(order, action->queue, marking);
-    command->origin = action->queue->queue.last_command = origin_of(call);
+    command->origin = origin_of(call);
     command->kernel = object_hold(action->kernel);
     command->shows_on_host = shows_on_host(action);
     command->has_event = operand_member(effect->operands[KEY_SIGNALS]) &&

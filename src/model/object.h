@@ -73,7 +73,6 @@ struct queue_state {
     bool knows_device, is_cpu, shares_memory;
     uint32_t compute_units;
     struct timeline *timeline;
-    struct origin last_command;
 };
 
 enum direction { HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, HOST_TO_HOST, DIRECTIONS };

@@ -28,6 +28,8 @@ struct space {
     ARRAY(struct noun_count) nouns;
     /* The program looked up a function that has no description, and which may make objects. */
     bool has_unseen_functions;
+    /* The last wait, off the main thread, that no higher API said was the user's. */
+    struct origin background_wait;
     struct order order;
     struct history *addresses; /* pending accesses to allocations and to the host's memory */
     ARRAY(struct conflict *) held_back; /* conflicts.h */

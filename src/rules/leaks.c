@@ -48,11 +48,26 @@ static int compare_times(const void *a, const void *b)
                    (*(struct object *const *)b)->made.time);
 }
 
-/* SYCL sometimes never lets go of a queue whose last command its own scheduler thread enqueued. */
-static bool is_held_by_runtime(const struct check *check, const struct object *object)
+/* Once its scheduler thread has been at work, SYCL sometimes never lets go of a queue or two. */
+static bool is_held_by_runtime(const struct check *check, const struct space *space,
+                               const struct search *search)
 {
-    return object_is(object, ROLE_QUEUE) && object->type->scoped &&
-           check_place(check, object->queue.last_command)->is_all_runtime;
+    size_t queues = 0;
+    ARRAY_EACH(object, search->leaks)
+        queues += object_is(*object, ROLE_QUEUE);
+    if (!queues || queues > 2 || !space_is_driven(space) || !space->background_wait.function)
+        return false;
+    const struct place *place = check_place(check, space->background_wait);
+    return place->is_all_runtime || !place->has_stack;
+}
+
+static enum rank last_rank_shown(const struct space *space, const struct search *search)
+{
+    enum rank last = RANKS;
+    ARRAY_EACH(object, search->leaks)
+        if ((*object)->type->scoped && space_is_driven(space) && rank_of(*object) < last)
+            last = rank_of(*object);
+    return last;
 }
 
 static void report_space(struct check *check, struct space *space,
@@ -62,16 +77,10 @@ static void report_space(struct check *check, struct space *space,
                                 process_ending(check->process->process) == ENDING_CALLED_EXIT};
     space_each(space, consider, &search);
     ARRAY_SORT(search.leaks, compare_times);
-    enum rank last_rank = RANKS;
+    enum rank last_rank = last_rank_shown(space, &search);
+    bool is_held = is_held_by_runtime(check, space, &search);
     ARRAY_EACH(object, search.leaks)
-        if ((*object)->type->scoped && space_is_driven(space) && rank_of(*object) < last_rank)
-            last_rank = rank_of(*object);
-    bool is_held = false;
-    ARRAY_EACH(object, search.leaks)
-        is_held |= is_held_by_runtime(check, *object);
-    ARRAY_EACH(object, search.leaks)
-        if (rank_of(*object) <= last_rank &&
-            !(is_held && (*object)->type->scoped && !object_is(*object, ROLE_MEMORY)))
+        if (object_is(*object, ROLE_MEMORY) || (rank_of(*object) <= last_rank && !is_held))
             report(check, *object);
     ARRAY_FREE(search.leaks);
 }

@@ -4,9 +4,10 @@ static bool is_far(const struct action *action, const struct access *access)
 {
     const struct queue_state *device = &object_innermost(action->queue)->queue;
     const struct memory_state *memory = &object_root(access->object)->memory;
+    if (!device->knows_device || device->is_cpu)
+        return false;
     if (access->route == BY_ARGUMENT)
-        return memory->is_host_visible && device->knows_device && !device->is_cpu &&
-               !device->shares_memory;
+        return memory->is_host_visible && !device->shares_memory;
     const struct effect *maps = function_effect(action->call->function, VERB_MAPS);
     return memory->is_write_combined && maps && effect_number(action->call, maps, KEY_FOR_READING);
 }

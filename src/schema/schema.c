@@ -172,10 +172,10 @@ static void lay_out(struct function *function)
             param->type->target == status)
             function->status = param;
     }
-    if (function->result.type == status)
+    if (status && function->result.type == status)
         function->status = &function->result;
     else if (function->status)
-        function->result.offset = status->size;
+        function->result.offset = sizeof(uint32_t);
     function->exit_size = function->result.offset + whole_words(function->result.type->size);
 }
 
