@@ -176,3 +176,16 @@ def system_calls(program, count):
 def test_a_call_makes_no_system_call(program):
     """What is left is a handful for each chunk."""
     assert system_calls(program, 500_000) - system_calls(program, 1) < 500
+
+
+def test_a_child_that_inherits_the_loaders_lock_takes_stacks(program):
+    record("trace", program, "forks_under_lock", 5)
+    assert len(summary("trace")["processes"]) == 6
+
+
+def test_address_sanitizer_does_not_blame_the_program_for_the_recorders_reads():
+    program = compile_program("opencl_processes.c", "-g", "-fsanitize=address")
+    env = pocl_environment(ASAN_OPTIONS="detect_leaks=0")
+    record("trace", program, "oversized_argument", env=env)
+    (call,) = (call for call in calls("trace") if call["name"] == "clSetKernelArg")
+    assert call["args"]["arg_value"].startswith("01000000")

@@ -11,8 +11,8 @@
 
 #include "base/memory.h"
 
-static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-static struct sigaction earlier_actions[COUNT_OF(forwarded)];
+static struct sigaction earlier_actions[NSIG];
+static bool was_interrupted;
 static volatile pid_t running;
 
 /* 0, or an errno value. */
@@ -70,12 +70,19 @@ static void forward(int number, siginfo_t *info, void *context)
     errno = saved;
 }
 
+static bool is_forwarded(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM ||
+           number == SIGUSR1 || number == SIGUSR2 || number == SIGALRM || number >= SIGRTMIN;
+}
+
 static void start_forwarding(pid_t pid)
 {
     running = pid;
     struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(forwarded); i++)
-        sigaction(forwarded[i], &action, &earlier_actions[i]);
+    for (int number = 1; number < NSIG; number++)
+        if (is_forwarded(number))
+            sigaction(number, &action, &earlier_actions[number]);
     /* A live log's reader may go away, or the disk fill; the program goes on. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -125,7 +132,15 @@ bool child_wait(pid_t pid, bool blocks, int *wait_status)
     if (TEMP_FAILURE_RETRY(waitpid(pid, wait_status, blocks ? 0 : WNOHANG)) == 0)
         return false;
     running = 0;
-    for (size_t i = 0; i < COUNT_OF(forwarded); i++)
-        sigaction(forwarded[i], &earlier_actions[i], NULL);
+    was_interrupted = WIFSIGNALED(*wait_status) && WTERMSIG(*wait_status) == SIGINT;
+    for (int number = 1; number < NSIG; number++)
+        if (is_forwarded(number))
+            sigaction(number, &earlier_actions[number], NULL);
     return true;
+}
+
+void child_pass_on_interrupt(void)
+{
+    if (was_interrupted)
+        raise(SIGINT);
 }

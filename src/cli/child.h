@@ -16,5 +16,7 @@ char *child_find_program(const char *name, int *status, struct error *error);
 pid_t child_start(const char *path, char **arguments, int *status, struct error *error);
 /* Whether it has ended. */
 bool child_wait(pid_t pid, bool blocks, int *wait_status);
+/* If Ctrl-C ended the program, ends xputrace in the same way: only that stops a shell's loop. */
+void child_pass_on_interrupt(void);
 
 #endif

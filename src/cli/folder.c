@@ -12,6 +12,8 @@
 #include "base/file.h"
 #include "format/recording.h"
 
+enum { LOCK_TRIES = 1000, LOCK_PAUSE_MICROSECONDS = 2000 };
+
 static bool write_format_file(const char *folder, struct error *error)
 {
     char *path = memory_format("%s/" FORMAT_FILE, folder);
@@ -51,17 +53,33 @@ static enum content look_at(const char *path, const char *job)
     return content;
 }
 
-/* The user may have put files of their own into a recording. */
-static bool holds_only_recording(const char *folder, struct error *error)
+static bool is_launch_file(const char *path)
 {
-    static const char ours[] =
-        "@(" FORMAT_FILE "|*" LAUNCH_SUFFIX "|*" SCHEMA_SUFFIX "|*" PROCESS_SUFFIX ")";
+    struct launch_page page;
+    bool is_locked;
+    return recording_read_page(path, LAUNCH_MAGIC, &page, sizeof page, &is_locked);
+}
+
+#define DIGITS "+([0-9])"
+#define OWN_FILES "@(" FORMAT_FILE "|+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX ")"
+#define OWN_PROCESS_FOLDERS "*." DIGITS "." DIGITS ".*" PROCESS_SUFFIX
+#define OWN_PROCESS_FILES "@(" CONTROL_FILE "|" TABLE_FILE "|schema|" DIGITS SEGMENT_SUFFIX ")"
+
+/* The user may have put files of their own into a recording. */
+static bool holds_only(const char *folder, const char *pattern, struct error *error)
+{
     file_names names = file_list(folder, "");
     bool only = true;
-    ARRAY_EACH(name, names)
-        if (fnmatch(ours, *name, FNM_EXTMATCH) != 0)
-            only = error_set(error, "%s is in the way, and has a file of yours, %s; move it",
-                             folder, *name);
+    ARRAY_EACH(name, names) {
+        char *path = memory_format("%s/%s", folder, *name);
+        if (fnmatch(OWN_PROCESS_FOLDERS, *name, FNM_EXTMATCH) == 0)
+            only &= holds_only(path, OWN_PROCESS_FILES, error);
+        else if (fnmatch(pattern, *name, FNM_EXTMATCH) != 0 && !is_launch_file(path))
+            only = error_set(error,
+                             "an old recording is in the way, and has a file of yours, %s; move it",
+                             path);
+        free(path);
+    }
     file_names_free(&names);
     return only;
 }
@@ -74,7 +92,7 @@ static bool set_aside(const char *path, struct error *error)
         (content == NOTHING || content == FINISHED ||
          error_set(error, "%s is in the way, and is no finished recording; move it", old)) &&
         (content == NOTHING ||
-         (holds_only_recording(old, error) && file_remove_tree(old, error))) &&
+         (holds_only(old, OWN_FILES, error) && file_remove_tree(old, error))) &&
         (rename(path, old) == 0 || error_from_errno(error, "cannot rename %s to %s", path, old));
     free(old);
     return done;
@@ -104,10 +122,15 @@ char *folder_prepare(const char *path, const char *job, int *lock, struct error 
     /* Through a link, it is the folder behind that is set aside. */
     char *real = realpath(path, NULL), *parent = memory_string(real ? real : path);
     /* The lock is on the parent, since the folder itself may be renamed. */
-    if ((*lock = open(dirname(parent), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0)
-        flock(*lock, LOCK_EX);
+    *lock = open(dirname(parent), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A launcher holds it for a moment. One who holds it longer is somebody else, such as flock(1).
+     */
+    for (int tries = 0;
+         tries < LOCK_TRIES && flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         tries++)
+        usleep(LOCK_PAUSE_MICROSECONDS);
     char *ready = NULL;
-    if (make_ready(real ? real : path, job, error) && !(ready = realpath(path, NULL)))
+    if (make_ready(real ? real : path, job, error) && !(ready = realpath(real ? real : path, NULL)))
         error_from_errno(error, "cannot find %s", path);
     free(parent);
     free(real);

@@ -54,7 +54,7 @@ static void add_to_list(const char *variable, char separator, const char *item)
     free(list);
 }
 
-static bool has_other_dispatcher(void)
+bool hooks_have_rival(void)
 {
     const char *value = getenv(DISPATCHER);
     return value && *value && !has_recorder(DISPATCHER);
@@ -70,7 +70,7 @@ void hooks_set_environment(const char *recorder, const char *apis)
     /* The last layer is the nearest to the program. */
     if (list_contains(apis, ',', "opencl") && !has_recorder("OPENCL_LAYERS"))
         add_to_list("OPENCL_LAYERS", ':', recorder);
-    if (!wants_xpti(apis) || has_other_dispatcher())
+    if (!wants_xpti(apis) || hooks_have_rival())
         return;
     if (!has_recorder(DISPATCHER))
         setenv(DISPATCHER, recorder, true);
@@ -118,7 +118,7 @@ static char *obstacle_in_library(char *line, const char *apis)
         return memory_format("its OpenCL loader, %s, does not load layers; put ocl-icd 2.3 or "
                              "later, or Khronos's loader, first on LD_LIBRARY_PATH",
                              path);
-    if (strstr(name, "libsycl.so") && wants_xpti(apis) && has_other_dispatcher())
+    if (strstr(name, "libsycl.so") && wants_xpti(apis) && hooks_have_rival())
         return memory_string(DISPATCHER
                              " names another tool, and a SYCL program has room for one; unset it");
     if (strstr(name, "libcuda.so") || strstr(name, "libcudart.so") ||

@@ -132,18 +132,29 @@ bool launcher_start(struct launcher *launcher, const struct options *options, co
     return launcher->pid > 0;
 }
 
+void launcher_leave_streams(void)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    if (nothing > STDOUT_FILENO)
+        close(nothing);
+}
+
 static void look_for_obstacle(struct launcher *launcher)
 {
     struct launch_page *page = launcher->page;
     file_names processes = file_list(launcher->folder, PROCESS_SUFFIX);
-    bool has_attached = processes.count || page->failed_attaches, hides_calls;
+    bool has_attached = (processes.count && !hooks_have_rival()) || page->failed_attaches,
+         hides_calls;
+    bool is_partial = processes.count;
     file_names_free(&processes);
     char *obstacle =
         has_attached ? NULL : hooks_find_obstacle(launcher->program, page->apis, &hides_calls);
     if (!obstacle)
         return;
-    snprintf(page->obstacle, sizeof page->obstacle, "no hook could attach to %s: %s",
-             basename(launcher->program), obstacle);
+    snprintf(page->obstacle, sizeof page->obstacle, "%s hook could attach to %s: %s",
+             is_partial ? "not every" : "no", basename(launcher->program), obstacle);
     page->obstacle_hides_calls = hides_calls;
     free(obstacle);
 }

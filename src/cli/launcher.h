@@ -20,6 +20,8 @@ struct launcher {
  * way. */
 bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
                     enum stack_level stacks, struct error *error);
+/* Lets go of standard input and output, so that when the program closes them, they are closed. */
+void launcher_leave_streams(void);
 /* Whether the program has ended. */
 bool launcher_wait(struct launcher *launcher, bool blocks);
 void launcher_free(struct launcher *launcher);

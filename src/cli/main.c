@@ -147,5 +147,6 @@ int main(int argc, char **argv)
         text_end_line(&out);
         text_free(&out);
     }
+    child_pass_on_interrupt();
     return status;
 }

@@ -20,13 +20,22 @@ static bool open_output(struct source *source, struct error *error)
         if (!(source->output_path = job_expand_path(options->output, error)))
             return false;
         bool is_dash = strcmp(source->output_path, "-") == 0;
-        file = is_dash ? STDOUT_FILENO
-                       : open(source->output_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        file = is_dash ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                       : open(source->output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
         if (file < 0)
             return error_from_errno(error, "cannot write %s", source->output_path);
     }
     source->out = text_to_file(file);
     return true;
+}
+
+/* Only once the program has started, so that a mistyped name costs no earlier output. */
+static bool empty_output(struct source *source, struct error *error)
+{
+    const char *path = source->output_path;
+    /* What is no file, such as a pipe, cannot be emptied. */
+    return !path || strcmp(path, "-") == 0 || ftruncate(source->out.file, 0) == 0 ||
+           errno == EINVAL || error_from_errno(error, "cannot write %s", path);
 }
 
 static bool check_usage(const struct options *options, const struct source_plan *plan,
@@ -62,10 +71,13 @@ bool source_open(struct source *source, const struct options *options, struct so
         return false;
     if (!options->program)
         return (source->recording = recording_open(options->operand, error)) &&
-               open_output(source, error);
+               open_output(source, error) && empty_output(source, error);
     if (!open_output(source, error) ||
         !launcher_start(&source->launcher, options, options->keep,
                         options->halt ? STACKS_ALL : plan.stacks, error))
+        return false;
+    launcher_leave_streams();
+    if (!empty_output(source, error))
         return false;
     if (!plan.is_live && !options->halt)
         launcher_wait(&source->launcher, true);
@@ -130,7 +142,7 @@ int source_close(struct source *source, int status, struct error *error)
 {
     const struct options *options = source->options;
     struct launcher *launcher = &source->launcher;
-    bool has_calls = source->recording && recording_calls(source->recording);
+    bool has_calls = source->recording && recording_has_records(source->recording);
     if (launcher->pid > 0)
         launcher_wait(launcher, true);
     status = close_output(source, status, error);

@@ -118,7 +118,7 @@ struct table_module {
 };
 
 struct table_unload {
-    uint64_t ticks; /* when it was first missed */
+    uint64_t ticks; /* when another was first seen in its place */
     uint32_t module, reserved;
 };
 

@@ -18,7 +18,7 @@ struct process {
     const struct launch *launch;
     char *folder;
     struct control_page control; /* a copy, with its strings terminated */
-    bool is_running, is_damaged;
+    bool is_running, is_damaged, has_notes;
     uint64_t calls;         /* read so far */
     ARRAY(char *) problems; /* the hooks' own words on what they could not record */
 

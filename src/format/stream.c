@@ -288,7 +288,7 @@ static struct event take_entry(struct stream *stream)
     struct call *call = &open->call;
     if (call->function->is_note) {
         call->end = call->begin;
-        call->has_returned = true;
+        call->has_returned = stream->thread.process->has_notes = true;
         return (struct event){EVENT_NOTE, call, stream->thread.process};
     }
     stream->depth++;

@@ -17,6 +17,30 @@ static size_t readable_size(uint64_t address, size_t size)
     return readable_prefix(&this_thread->pages, address, size);
 }
 
+/* In a program built with AddressSanitizer, memcpy and strnlen would end it for a count that is too
+ * large, where the runtime only refuses the call. The empty asm keeps these loops from becoming
+ * calls of those. */
+static void copy_unwatched(uint8_t *to, uint64_t from, size_t size)
+{
+    size_t done = 0;
+    for (; done + sizeof(uint64_t) <= size; done += sizeof(uint64_t)) {
+        memcpy(to + done, (const void *)(from + done), sizeof(uint64_t));
+        __asm__("" : "+r"(done));
+    }
+    for (; done < size; done++) {
+        to[done] = *(const uint8_t *)(from + done);
+        __asm__("" : "+r"(done));
+    }
+}
+
+static size_t length_unwatched(const char *string, size_t limit)
+{
+    size_t length = 0;
+    for (; length < limit && string[length]; length++)
+        __asm__("" : "+r"(length));
+    return length;
+}
+
 /* The bytes are known to be readable. */
 static inline uint64_t load(uint64_t address, size_t size)
 {
@@ -26,7 +50,7 @@ static inline uint64_t load(uint64_t address, size_t size)
     else if (size == sizeof(uint32_t))
         memcpy(&value, (const void *)address, sizeof(uint32_t));
     else
-        memcpy(&value, (const void *)address, size);
+        copy_unwatched((uint8_t *)&value, address, size);
     return value;
 }
 
@@ -56,7 +80,8 @@ static struct record attach(struct record record, unsigned owner, uint64_t addre
 {
     const void *bytes = (const void *)address;
     uint32_t number;
-    if (size > INLINE_LIMIT || (flags & ATTACHMENT_IN_TABLE)) {
+    bool is_crowded = record.end - record.start > RECORD_SIZE_LIMIT / 2;
+    if (size > INLINE_LIMIT || is_crowded || (flags & ATTACHMENT_IN_TABLE)) {
         if (!(number = table_intern(TABLE_BYTES, bytes, size)))
             return record;
         flags |= ATTACHMENT_IN_TABLE;
@@ -69,16 +94,21 @@ static struct record attach(struct record record, unsigned owner, uint64_t addre
     record.end += RECORD_WORD;
     if (owner == ATTACHMENT_BY_ADDRESS)
         record.end = mempcpy(record.end, &address, sizeof address);
-    memcpy(record.end, bytes, size);
+    copy_unwatched(record.end, (uint64_t)bytes, size);
     record.end += record_padded(size);
     return record;
 }
 
+static uint64_t element_limit(uint32_t element_size)
+{
+    return element_size == 1 ? TABLE_SIZE_LIMIT : ELEMENT_LIMIT;
+}
+
 /* Lowers `count` to the elements that were read. */
 static struct record attach_array(struct record record, unsigned owner, uint64_t address,
-                                  uint64_t *count, uint32_t element_size)
+                                  uint64_t *count, uint32_t element_size, uint64_t limit)
 {
-    uint64_t wanted = *count, limit = element_size == 1 ? TABLE_SIZE_LIMIT : ELEMENT_LIMIT;
+    uint64_t wanted = *count;
     size_t size = (wanted < limit ? wanted : limit) * element_size;
     size_t got =
         address ? readable_size(address, size < TABLE_SIZE_LIMIT ? size : TABLE_SIZE_LIMIT) : 0;
@@ -92,7 +122,7 @@ static struct record attach_array(struct record record, unsigned owner, uint64_t
 struct record capture_array(struct record record, unsigned owner, uint64_t address, uint64_t count,
                             uint32_t element_size)
 {
-    return attach_array(record, owner, address, &count, element_size);
+    return attach_array(record, owner, address, &count, element_size, element_limit(element_size));
 }
 
 /* False if no NUL was found in what can be read, up to the limit. */
@@ -103,7 +133,7 @@ static bool measure_string(uint64_t address, size_t *length)
         size_t in_page = READABLE_PAGE - at % READABLE_PAGE;
         if (!readable(&this_thread->pages, at, 1))
             return false;
-        size_t found = strnlen((const char *)at, in_page);
+        size_t found = length_unwatched((const char *)at, in_page);
         *length += found;
         if (found < in_page && *length <= TABLE_SIZE_LIMIT)
             return true;
@@ -181,7 +211,7 @@ static inline struct record follow_link(struct record record, uint64_t element,
 static struct record follow(struct record record, unsigned owner, uint64_t address, uint64_t count,
                             const struct shape *shape, unsigned depth, unsigned *budget)
 {
-    record = attach_array(record, owner, address, &count, shape->size);
+    record = attach_array(record, owner, address, &count, shape->size, element_limit(shape->size));
     for (uint64_t i = 0; shape->link_count && depth < LINK_DEPTH_LIMIT && i < count; i++)
         for (uint32_t j = 0; j < shape->link_count && *budget; j++)
             record =
@@ -200,8 +230,8 @@ struct record capture_each(struct record record, unsigned owner, uint64_t addres
                            uint64_t lengths, bool are_strings)
 {
     enum { WIDTH = sizeof(uint64_t) };
-    record = attach_array(record, owner, address, &count, WIDTH);
-    for (uint64_t i = 0; i < count && i < ATTACHMENT_COUNT_LIMIT / 2; i++) {
+    record = attach_array(record, owner, address, &count, WIDTH, ATTACHMENT_COUNT_LIMIT / 2);
+    for (uint64_t i = 0; i < count; i++) {
         uint64_t target = capture_peek(address + i * WIDTH, WIDTH, 0);
         uint64_t length = lengths ? capture_peek(lengths + i * WIDTH, WIDTH, 0) : 0;
         record = are_strings ? capture_string(record, ATTACHMENT_BY_ADDRESS, target, length)

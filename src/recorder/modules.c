@@ -1,12 +1,12 @@
 #include "recorder/modules.h"
 
 #include <elf.h>
-#include <link.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
 #include "format/clock.h"
 #include "recorder/table.h"
+#include "recorder/unwind/loaded_tables.h"
 
 static void find_build_id(struct table_module *module, const char *notes, size_t size,
                           size_t alignment)
@@ -47,68 +47,44 @@ static const char *full_path(const char *name)
     return name[0] == '/' || !realpath(name[0] ? name : "/proc/self/exe", path) ? name : path;
 }
 
-static void note_module(const struct dl_phdr_info *info)
+/* False if the module is known. A known one in its place has been unloaded. */
+static bool make_place(const struct table_module *module, uint64_t hash)
 {
-    struct table_module module = describe(info);
-    uint64_t hash =
-        hash_bytes(hash_bytes(0, &module, sizeof module), info->dlpi_name, strlen(info->dlpi_name));
     for (size_t i = 0; i < process->module_count; i++) {
-        if (process->modules[i].hash == hash) {
-            process->modules[i].seen = true;
-            return;
-        }
+        struct known_module *known = &process->modules[i];
+        if (known->hash == hash)
+            return false;
+        if (known->start >= module->end || known->end <= module->start)
+            continue;
+        struct table_unload unload = {clock_ticks(settings.clock_source), known->number, 0};
+        table_append(TABLE_UNLOAD, &unload, sizeof unload, NULL, 0);
+        *known = process->modules[--process->module_count];
+        i--;
     }
-    if (process->module_count == MODULE_LIMIT)
-        return;
-    module.ticks = clock_ticks(settings.clock_source);
-    const char *path = full_path(info->dlpi_name);
-    uint32_t number = table_append(TABLE_MODULE, &module, sizeof module, path, strlen(path));
-    if (number)
-        process->modules[process->module_count++] = (struct known_module){hash, number, true};
+    return process->module_count < MODULE_LIMIT;
 }
 
-static void note_unloads(void)
+static void note_module(struct table_module module, const char *name)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < process->module_count; i++) {
-        struct known_module module = process->modules[i];
-        struct table_unload unload = {clock_ticks(settings.clock_source), module.number, 0};
-        if (module.seen)
-            process->modules[kept++] = (struct known_module){module.hash, module.number, false};
-        else
-            table_append(TABLE_UNLOAD, &unload, sizeof unload, NULL, 0);
-    }
-    process->module_count = kept;
-}
-
-struct walk {
+    uint64_t hash = hash_bytes(hash_bytes(0, &module, sizeof module), name, strlen(name));
     struct guard guard;
-    bool locked, changed;
-};
-
-/* The process's lock is taken inside the dynamic loader's, never the other way round. */
-static int visit(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    struct walk *walk = context;
-    if (!walk->locked) {
-        walk->locked = true;
-        unsigned long long changes = info->dlpi_adds + info->dlpi_subs;
-        if (!process_lock(&walk->guard) || changes == process->loader_changes)
-            return 1;
-        process->loader_changes = changes;
-        walk->changed = true;
+    if (process_lock(&guard) && make_place(&module, hash)) {
+        module.ticks = clock_ticks(settings.clock_source);
+        const char *path = full_path(name);
+        uint32_t number = table_append(TABLE_MODULE, &module, sizeof module, path, strlen(path));
+        if (number)
+            process->modules[process->module_count++] =
+                (struct known_module){hash, module.start, module.end, number};
     }
-    note_module(info);
-    return 0;
+    process_unlock(&guard);
 }
 
-void modules_update(void)
+void modules_note(const uint64_t *addresses, size_t count)
 {
-    struct walk walk = {0};
-    dl_iterate_phdr(visit, &walk);
-    if (walk.changed)
-        note_unloads();
-    if (walk.locked)
-        process_unlock(&walk.guard);
+    struct table_module last = {0};
+    struct dl_phdr_info info;
+    for (size_t i = 0; i < count; i++)
+        if ((addresses[i] < last.start || addresses[i] >= last.end) &&
+            loaded_module_find(addresses[i] - 1, &info))
+            note_module(last = describe(&info), info.dlpi_name);
 }

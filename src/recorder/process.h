@@ -28,12 +28,10 @@ struct recorded_process {
     size_t table_size;
     unsigned schemas_declared;
 
-    unsigned long long loader_changes;
     size_t module_count;
     struct known_module {
-        uint64_t hash;
+        uint64_t hash, start, end;
         uint32_t number;
-        bool seen;
     } modules[MODULE_LIMIT];
 };
 

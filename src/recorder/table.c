@@ -37,8 +37,6 @@ uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size)
     uint32_t number = set_find(&process->table, hash);
     if (number)
         return number;
-    if (kind == TABLE_STACK)
-        modules_update();
     struct guard guard;
     if (process_lock(&guard) && !(number = set_find(&process->table, hash)) &&
         table_declare_schemas() && (number = table_append(kind, bytes, size, NULL, 0)))
@@ -55,9 +53,12 @@ uint32_t table_string(const char *string)
 
 uint32_t table_stack(const struct table_stack *stack, size_t depth)
 {
-    return table_intern(TABLE_STACK, stack,
-                        offsetof(struct table_stack, addresses) +
-                            depth * sizeof stack->addresses[0]);
+    size_t size = offsetof(struct table_stack, addresses) + depth * sizeof stack->addresses[0];
+    uint32_t number = set_find(&process->table, hash_bytes(TABLE_STACK, stack, size));
+    if (number)
+        return number;
+    modules_note(stack->addresses, depth);
+    return table_intern(TABLE_STACK, stack, size);
 }
 
 void table_problem(const char *format, ...)

@@ -17,7 +17,7 @@ struct api_schema {
 /* Takes no lock when the same bytes are there already. */
 uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size);
 uint32_t table_string(const char *string);
-/* Also stores the modules that were loaded or unloaded since the last new stack. */
+/* Also stores its modules. */
 uint32_t table_stack(const struct table_stack *stack, size_t depth);
 /* Says, to the user, why this process is not recorded in full. */
 void table_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));

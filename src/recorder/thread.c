@@ -10,7 +10,8 @@
 #include "format/clock.h"
 #include "recorder/table.h"
 
-/* After a failure, a thread asks for a chunk again only once in this many records. */
+/* After a failure, a thread asks for a chunk again ever more rarely, down to once in so many
+ * records. */
 enum { RETRY_PERIOD = 4096 };
 
 static struct recorded_thread no_thread, starting_thread = {.cursor = CURSOR_BUSY};
@@ -155,8 +156,9 @@ bool thread_make_room(size_t size)
     if (end == CURSOR_BUSY)
         return false;
     thread->cursor = CURSOR_BUSY;
-    struct chunk_header *chunk =
-        thread->losses % RETRY_PERIOD == 0 ? new_chunk(thread, size) : NULL;
+    bool is_due =
+        thread->losses % RETRY_PERIOD == 0 || (thread->losses & (thread->losses - 1)) == 0;
+    struct chunk_header *chunk = is_due ? new_chunk(thread, size) : NULL;
     leave_chunk(thread, end);
     if (!chunk)
         thread->losses++;

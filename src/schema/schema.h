@@ -51,14 +51,14 @@ struct member {
 typedef ARRAY(struct member) member_list;
 
 struct type {
-    enum type_kind kind;
     const char *name;
+    enum type_kind kind;
     uint32_t size; /* 0 for void and T[] */
     bool is_signed;
-    const struct type *target;        /* of a pointer or an array */
+    bool is_pair;              /* an array of them is a map, from the first field to the last */
+    const struct type *target; /* of a pointer or an array */
     ARRAY(struct constant) constants; /* of an enum, flags or properties */
     member_list fields;
-    bool is_pair; /* an array of them is a map, from the first field to the last */
     const struct object_type *object; /* of a handle, once the meaning is loaded */
 };
 

@@ -13,6 +13,14 @@ uint64_t recording_calls(const struct recording *recording)
     return calls;
 }
 
+bool recording_has_records(const struct recording *recording)
+{
+    ARRAY_EACH(process, recording->processes)
+        if ((*process)->calls || (*process)->has_notes)
+            return true;
+    return false;
+}
+
 uint64_t recording_lost_calls(const struct recording *recording)
 {
     uint64_t lost = 0;

@@ -6,6 +6,8 @@
 #include "text/text.h"
 
 uint64_t recording_calls(const struct recording *recording);
+/* Calls, or notes alone. */
+bool recording_has_records(const struct recording *recording);
 uint64_t recording_lost_calls(const struct recording *recording);
 /* A hook failed, calls were lost, or the files are damaged. */
 bool recording_has_faults(const struct recording *recording);

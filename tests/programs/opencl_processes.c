@@ -2,8 +2,10 @@
  * marks in the trace. The second argument is how many. */
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -159,6 +161,65 @@ static void calls_back(const struct setup *setup)
     clReleaseMemObject(buffer);
 }
 
+static bool is_over;
+
+/* A failed call takes a stack, and each depth is a new one. */
+static void fail_at_depth(size_t depth)
+{
+    if (depth)
+        fail_at_depth(depth - 1);
+    EXPECT(depth || clRetainMemObject(NULL) != CL_SUCCESS);
+}
+
+static void *fail_once(void *unused)
+{
+    fail_at_depth(0);
+    return unused;
+}
+
+static void *fail_at_new_depths(void *unused)
+{
+    for (size_t depth = 0; !__atomic_load_n(&is_over, __ATOMIC_RELAXED); depth++)
+        fail_at_depth(depth % 100);
+    return unused;
+}
+
+static int fork_and_fail(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module, (void)size, (void)unused;
+    int status;
+    if (fork() == 0) {
+        alarm(60);
+        pthread_t thread; /* to which the inherited lock is not its own */
+        pthread_create(&thread, NULL, fail_once, NULL);
+        pthread_join(thread, NULL);
+        _exit(0);
+    }
+    EXPECT(wait(&status) > 0 && status == 0);
+    return 1;
+}
+
+/* The child inherits the dynamic loader's lock held, while another thread is storing stacks. */
+static void forks_under_lock(const struct setup *setup)
+{
+    (void)setup;
+    pthread_t thread;
+    pthread_create(&thread, NULL, fail_at_new_depths, NULL);
+    for (size_t i = 0; i < count; i++)
+        dl_iterate_phdr(fork_and_fail, NULL);
+    __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
+    pthread_join(thread, NULL);
+}
+
+/* The runtime refuses the size, and never reads past the int. */
+static void oversized_argument(const struct setup *setup)
+{
+    cl_kernel kernel = setup_kernel(setup, "kernel void k(int a) {}", "k");
+    int argument = 1;
+    EXPECT(clSetKernelArg(kernel, 0, 16, &argument) == CL_INVALID_ARG_SIZE);
+    clReleaseKernel(kernel);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -175,6 +236,8 @@ int main(int argc, char **argv)
         {"limits_files", limits_files},
         {"waits", waits},
         {"calls_back", calls_back},
+        {"forks_under_lock", forks_under_lock},
+        {"oversized_argument", oversized_argument},
         {0},
     };
     count = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;

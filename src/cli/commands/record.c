@@ -48,6 +48,7 @@ static int run(struct options *options, enum view_format format, struct error *e
     int status = EXIT_TOOL_FAILED;
     if (launcher_start(&launcher, options, options->output ? options->output : "xputrace.data",
                        STACKS_OBJECTS, error)) {
+        launcher_leave_streams();
         launcher_wait(&launcher, true);
         status = report(&launcher, options, error);
     }

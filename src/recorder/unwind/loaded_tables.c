@@ -1,32 +1,28 @@
 #include "recorder/unwind/loaded_tables.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 struct search {
     uintptr_t address;
-    const uint8_t *header;
+    struct dl_phdr_info *found;
 };
 
 static int search_module(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
     struct search *search = context;
-    const uint8_t *header = NULL;
-    bool holds_address = false;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_GNU_EH_FRAME)
-            header = (const uint8_t *)start;
-        else if (segment->p_type == PT_LOAD && search->address - start < segment->p_memsz)
-            holds_address = true;
+        if (segment->p_type == PT_LOAD &&
+            search->address - (module->dlpi_addr + segment->p_vaddr) < segment->p_memsz) {
+            memcpy(search->found, module, offsetof(struct dl_phdr_info, dlpi_adds));
+            return true;
+        }
     }
-    if (holds_address)
-        search->header = header;
-    return holds_address;
+    return false;
 }
 
 #if __GLIBC_PREREQ(2, 35)
@@ -40,16 +36,43 @@ __attribute__((constructor)) static void look_up_find_object(void)
     if (!find_object)
         dlerror(); /* or the program would take the message for its own */
 }
+
+/* A library's mapping starts with its ELF header. The program's may be told of in pieces. */
+static bool describe(const struct dl_find_object *object, struct dl_phdr_info *module)
+{
+    const struct link_map *map = object->dlfo_link_map;
+    const Elf64_Ehdr *header = object->dlfo_map_start;
+    bool has_header = memcmp(header, ELFMAG, SELFMAG) == 0;
+    *module = (struct dl_phdr_info){
+        .dlpi_addr = map->l_addr,
+        .dlpi_name = map->l_name,
+        .dlpi_phdr = (const Elf64_Phdr *)(has_header ? (uintptr_t)header + header->e_phoff
+                                                     : getauxval(AT_PHDR)),
+        .dlpi_phnum = has_header ? header->e_phnum : getauxval(AT_PHNUM),
+    };
+    return has_header || !map->l_name[0];
+}
 #endif
 
-const uint8_t *loaded_tables_find(uintptr_t address)
+bool loaded_module_find(uintptr_t address, struct dl_phdr_info *module)
 {
 #if __GLIBC_PREREQ(2, 35)
     struct dl_find_object object;
-    if (find_object)
-        return find_object((void *)address, &object) == 0 ? object.dlfo_eh_frame : NULL;
+    if (find_object && find_object((void *)address, &object) != 0)
+        return false;
+    if (find_object && describe(&object, module))
+        return true;
 #endif
-    struct search search = {.address = address};
-    dl_iterate_phdr(search_module, &search);
-    return search.header;
+    return dl_iterate_phdr(search_module, &(struct search){address, module});
+}
+
+const uint8_t *loaded_tables_find(uintptr_t address)
+{
+    struct dl_phdr_info module;
+    if (!loaded_module_find(address, &module))
+        return NULL;
+    for (size_t i = 0; i < module.dlpi_phnum; i++)
+        if (module.dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            return (const uint8_t *)(module.dlpi_addr + module.dlpi_phdr[i].p_vaddr);
+    return NULL;
 }
