@@ -13,6 +13,7 @@ struct argument *arguments_at(struct kernel_state *kernel, uint64_t index)
 
 void arguments_copy(struct kernel_state *to, const struct kernel_state *from)
 {
+    to->readers = from->readers;
     to->knows_argument_count = from->knows_argument_count;
     ARRAY_EACH(argument, from->arguments) {
         struct argument copy = *argument;
@@ -108,13 +109,35 @@ void arguments_set(struct action *action, const struct effect *effect)
 static bool is_declared_const(const struct object *kernel, size_t index)
 {
     const struct kernel_state *state = &object_innermost(kernel)->kernel;
-    return index < state->arguments.count && state->arguments.items[index].is_declared_const;
+    return (index < 64 && kernel->kernel.readers >> index & 1) ||
+           (index < state->arguments.count && state->arguments.items[index].is_declared_const);
+}
+
+static bool points_into(const struct kernel_state *kernel, const struct object *object)
+{
+    ARRAY_EACH(argument, kernel->arguments)
+        ARRAY_EACH(address, argument->addresses)
+            if (*address - object->memory.start < object->memory.size)
+                return true;
+    return false;
+}
+
+/* Where two blocks lie back to back, one past the end of the first is the start of the second. */
+static bool is_end_of_neighbour(const struct action *action, const struct object *object,
+                                uint64_t address)
+{
+    const struct object *before =
+        address == object->memory.start ? space_find_address(action->space, address - 1) : NULL;
+    return before && !before->is_released &&
+           (object->is_released || points_into(&action->kernel->kernel, before));
 }
 
 /* The kernel may go from its pointer to the allocation's end. */
 static void add_pointer(struct action *action, struct access access, uint64_t address)
 {
     struct object *object = space_find_address(action->space, address);
+    if (object && is_end_of_neighbour(action, object, address))
+        return;
     access.is_address = true;
     access.is_null = !address;
     access.object = object_hold(object);

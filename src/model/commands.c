@@ -84,24 +84,32 @@ static void enqueue(struct action *action, const struct effect *effect)
 
 static void watch(struct action *action, const struct effect *effect)
 {
+    struct object *object = action_object(action, effect->subject);
+    if (object_is(object, ROLE_MEMORY)) {
+        object->memory.is_watched = true;
+        return;
+    }
     struct clock *clock = clock_of(action, effect->subject);
     order_watch(clock);
     clock_drop(clock);
-    struct object *event = action_object(action, effect->subject);
-    if (object_is(event, ROLE_EVENT))
-        event->was_handed_out = true;
+    if (object_is(object, ROLE_EVENT))
+        object->was_handed_out = true;
 }
 
 static void complete(struct action *action, const struct effect *effect)
 {
     struct object *event = action_object(action, effect->subject);
     if (object_is(event, ROLE_EVENT) && event->command)
-        conflicts_open_gate(action, event->command);
+        conflicts_open_gate(action, event->command, !effect_number(action->call, effect, KEY_DONE));
 }
 
 void commands_prepare(struct action *action)
 {
     const struct call *call = action->call;
+    ARRAY_EACH(drop, action->drops)
+        if (object_is(drop->object, ROLE_MEMORY) &&
+            (drop->object->memory.is_watched || object_root(drop->object)->memory.is_watched))
+            order_obscure(&action->space->order);
     if (!action_does(action, VERB_ENQUEUES))
         conflicts_find(action);
     ARRAY_EACH(effect, call->function->meaning->effects) {

@@ -27,7 +27,8 @@ bool conflict_is_certain(const struct conflict *conflict)
 {
     const struct access *a = &conflict->earlier, *b = &conflict->later;
     const struct access *kernel = access_is_kernels(a) ? a : b, *other = kernel == a ? b : a;
-    if (conflict->may_be_ordered || access_is_kernels(other))
+    /* Of the pointers inside a value, such as a pair of buffers, a kernel may use any or none. */
+    if (conflict->may_be_ordered || access_is_kernels(other) || kernel->route == BY_VALUE)
         return false;
     return !access_is_kernels(kernel) ||
            (other->mode == ACCESS_WRITE && region_covers(&other->region, &kernel->region));
@@ -75,17 +76,14 @@ static bool consider(const struct footprint *earlier, void *context)
 }
 
 /* NULL where the bytes are not known. */
-static struct history *history_of(struct action *action, const struct access *access)
+static struct history **history_of(struct action *action, const struct access *access)
 {
     if (access->mode == ACCESS_TOUCH || access->is_null || access->passes_end ||
         !region_size(&access->region))
         return NULL;
-    if (access->is_address)
-        return action->space->addresses;
-    if (!access->object)
-        return NULL;
-    struct memory_state *root = &object_root(access->object)->memory;
-    return root->history ? root->history : (root->history = history_new());
+    if (access->is_address && (!access->object || access->object->is_released))
+        return &action->space->host_history;
+    return access->object ? &object_root(access->object)->memory.history : NULL;
 }
 
 static void search_for(struct action *action, struct history *history, const struct access *access)
@@ -105,7 +103,7 @@ void conflicts_find(struct action *action)
         if (object && !object->is_released && object->handle == drop->address &&
             !drop_is_safe_while_pending(action, drop))
             search_for(
-                action, action->space->addresses,
+                action, object->memory.history,
                 &(struct access){.mode = ACCESS_WRITE,
                                  .route = BY_FREE,
                                  .is_address = true,
@@ -114,10 +112,10 @@ void conflicts_find(struct action *action)
     }
     ARRAY_EACH(each, action->accesses) {
         struct access access = access_beneath(*each);
-        struct history *history = action->command ? history_of(action, &access) : NULL;
+        struct history **history = action->command ? history_of(action, &access) : NULL;
         if (!history)
             continue;
-        search_for(action, history, &access);
+        search_for(action, *history, &access);
         history_add(history, &access, action->command);
     }
 }
@@ -127,11 +125,14 @@ static bool waits_for(const struct command *command, const struct command *gate)
     return !command_is_complete(command) && clock_covers(command->before, gate);
 }
 
-void conflicts_open_gate(struct action *action, struct command *gate)
+void conflicts_open_gate(struct action *action, struct command *gate, bool aborts)
 {
     struct space *space = action->space;
     if (command_is_complete(gate))
         return;
+    if (aborts)
+        ARRAY_EACH(command, space->order.pending)
+            (*command)->is_void |= waits_for(*command, gate);
     /* The host saw one of the two complete before it let the other go. */
     ARRAY_EACH(entry, space->held_back) {
         struct conflict *conflict = *entry;
@@ -139,7 +140,7 @@ void conflicts_open_gate(struct action *action, struct command *gate)
         for (int i = 0; i < 2; i++) {
             if (!waits_for(pair[i], gate))
                 continue;
-            conflict->is_resolved |= command_is_complete(pair[!i]);
+            conflict->is_resolved |= aborts || command_is_complete(pair[!i]);
             conflict->may_be_ordered |= command_may_be_complete(&space->order, pair[!i]);
         }
     }

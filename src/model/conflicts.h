@@ -8,8 +8,9 @@
  * histories. A clash of commands that wait for a user event is held back, since the host may yet
  * order them. */
 void conflicts_find(struct action *action);
-/* Completes a user event, and adds the clashes that were held back and are now sure. */
-void conflicts_open_gate(struct action *action, struct command *gate);
+/* Completes a user event, and adds the clashes that were held back and are now sure. If it
+ * `aborts`, what waits for it never runs. */
+void conflicts_open_gate(struct action *action, struct command *gate, bool aborts);
 void conflicts_free(struct space *space);
 
 /* Whether the two are known to touch the same bytes, and one is known to write them. */

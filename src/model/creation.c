@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/arguments.h"
+#include "model/spirv.h"
 
 static void describe_memory(struct object *object, const struct call *call,
                             const struct effect *effect)
@@ -42,12 +43,33 @@ static uint64_t hash_value(uint64_t hash, const struct value *value)
     return hash;
 }
 
+static void describe_program(struct object *object, const struct call *call,
+                             const struct effect *effect)
+{
+    struct value source;
+    if (!operand_value(call, effect->operands[KEY_SOURCE], &source))
+        return;
+    object->program = (struct program_state){hash_value(0, &source), source.kind != VALUE_BYTES};
+    if (source.kind == VALUE_BYTES && !object->is_beneath)
+        spirv_find_readers(source.bytes, &object->space->readers);
+}
+
+static uint64_t find_readers(const struct object *kernel)
+{
+    if (!kernel->kernel.name || !object_is(kernel->parent, ROLE_PROGRAM) ||
+        kernel->parent->program.is_text)
+        return 0;
+    const uint64_t *readers = map_get_string(&kernel->space->readers, kernel->kernel.name);
+    return readers ? *readers : 0;
+}
+
 static void describe_kernel(struct object *object, const struct action *action,
                             const struct effect *effect)
 {
     struct object *like = action_object(action, effect->operands[KEY_LIKE]);
     if (!object_is(like, ROLE_KERNEL)) {
         object->kernel.name = operand_string(action->call, effect->operands[KEY_NAME]);
+        object->kernel.readers = find_readers(object);
         return;
     }
     object->kernel.name = memory_string(like->kernel.name);
@@ -76,7 +98,6 @@ static void describe(struct object *object, const struct action *action,
                      const struct effect *effect)
 {
     const struct call *call = action->call;
-    struct value source;
     object->parent = object_hold(action_object(action, effect->operands[KEY_PARENT]));
     if (object_is(object, ROLE_MEMORY))
         describe_memory(object, call, effect);
@@ -86,9 +107,8 @@ static void describe(struct object *object, const struct action *action,
         object->device = effect_number(call, effect, KEY_DEVICE);
     else if (object_is(object, ROLE_QUEUE))
         object->queue.is_out_of_order = effect_number(call, effect, KEY_OUT_OF_ORDER);
-    else if (object_is(object, ROLE_PROGRAM) &&
-             operand_value(call, effect->operands[KEY_SOURCE], &source))
-        object->source_hash = hash_value(0, &source);
+    else if (object_is(object, ROLE_PROGRAM))
+        describe_program(object, call, effect);
     object->is_shared = effect->operands[KEY_NATIVE] != NULL;
     struct object *native =
         space_find_below(action->space, effect_number(call, effect, KEY_NATIVE));
@@ -159,6 +179,7 @@ static void make_allocation(struct action *action, const struct effect *effect)
                 : strcmp(kind, "shared") == 0 ? MEMORY_SHARED
                                               : MEMORY_DEVICE,
         .is_allocation = true,
+        .is_host_visible = effect_number(action->call, effect, KEY_HOST_VISIBLE),
         .start = address,
         .size = effect_number(action->call, effect, KEY_SIZE),
     };

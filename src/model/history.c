@@ -3,6 +3,8 @@
 /* Footprints are sorted by the power of 4 of their length, then by start. So a search for overlaps
  * has to go back, in each class, only as far as its longest footprint. */
 enum { SIZE_CLASSES = 33 };
+/* A search gives up after so many that are ordered and yet must stay, to keep the time linear. */
+enum { ORDERED_LIMIT = 1024 };
 
 struct footprint_set {
     RB_HEAD(footprint_tree, footprint) tree;
@@ -29,17 +31,6 @@ static int compare_footprints(const struct footprint *a, const struct footprint 
 
 RB_GENERATE_INTERNAL(footprint_tree, footprint, by_start, compare_footprints,
                      __attribute__((unused)) static)
-
-struct history *history_new(void)
-{
-    return NEW(struct history);
-}
-
-/* Its sets are empty by now: a footprint holds its object, and a space frees its order first. */
-void history_drop(struct history *history)
-{
-    free(history);
-}
 
 static void set_guard(struct footprint_set *set, struct command *guard)
 {
@@ -119,7 +110,7 @@ static bool search(struct footprint_set *set, const struct access *access, struc
         return true;
     size_t ordered = 0;
     struct walk walk = walk_over(set, &access->region);
-    for (struct footprint *earlier; (earlier = walk_next(&walk));) {
+    for (struct footprint *earlier; ordered < ORDERED_LIMIT && (earlier = walk_next(&walk));) {
         if (earlier->command->is_void || command_is_complete(earlier->command)) {
             take_out(earlier);
         } else if (is_before(earlier->command, command)) {
@@ -140,7 +131,8 @@ static bool search(struct footprint_set *set, const struct access *access, struc
 void history_find_unordered(struct history *history, const struct access *access,
                             struct command *command, footprint_visitor *visit, void *context)
 {
-    if (search(&history->writes, access, command, visit, context) && access->mode == ACCESS_WRITE)
+    if (history && search(&history->writes, access, command, visit, context) &&
+        access->mode == ACCESS_WRITE)
         search(&history->reads, access, command, visit, context);
 }
 
@@ -156,14 +148,15 @@ static void insert(struct footprint_set *set, struct footprint *footprint)
     RB_INSERT(footprint_tree, &set->tree, footprint);
 }
 
-void history_add(struct history *history, const struct access *access, struct command *command)
+void history_add(struct history **place, const struct access *access, struct command *command)
 {
+    struct history *history = *place ? *place : (*place = NEW(struct history));
     struct footprint_set *set = access->mode == ACCESS_WRITE ? &history->writes : &history->reads;
     bool follows_all = !set->count || (set->guard && is_before(set->guard, command));
     set_guard(set, follows_all ? command : NULL);
     struct footprint *footprint = NEW(struct footprint);
-    *footprint =
-        (struct footprint){.access = *access, .command = command, .next = command->footprints};
+    *footprint = (struct footprint){
+        .access = *access, .command = command, .history = place, .next = command->footprints};
     object_hold(access->object);
     command->footprints = footprint;
     insert(set, footprint);
@@ -179,19 +172,12 @@ void history_remove(struct command *command)
         struct footprint *footprint = command->footprints;
         command->footprints = footprint->next;
         take_out(footprint);
+        struct history *history = *footprint->history;
+        if (history && !history->reads.count && !history->writes.count) {
+            free(history);
+            *footprint->history = NULL;
+        }
         object_drop(footprint->access.object);
         free(footprint);
-    }
-}
-
-void history_erase(struct history *history, const struct object *allocation)
-{
-    struct region region = region_flat(allocation->memory.start, allocation->memory.size);
-    struct footprint_set *sets[] = {&history->reads, &history->writes};
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        struct walk walk = walk_over(sets[i], &region);
-        for (struct footprint *footprint; (footprint = walk_next(&walk));)
-            if (footprint->access.object == allocation)
-                take_out(footprint);
     }
 }

@@ -1,5 +1,5 @@
-/* The accesses of pending commands to one storage, found by range. A buffer has one, and so has a
- * space's whole address range. */
+/* The accesses of pending commands to one storage, found by range. A buffer has one, an allocation,
+ * and the host's own memory. It is NULL while it is empty. */
 #ifndef MODEL_HISTORY_H
 #define MODEL_HISTORY_H
 
@@ -10,14 +10,12 @@
 struct footprint {
     struct access access;
     struct command *command;
+    struct history **history;
     struct footprint *next;    /* of the same command */
     struct footprint_set *set; /* NULL once a later access stands for it */
     uint8_t size_class;
     RB_ENTRY(footprint) by_start;
 };
-
-struct history *history_new(void);
-void history_drop(struct history *history);
 
 /* False ends the search. */
 typedef bool footprint_visitor(const struct footprint *earlier, void *context);
@@ -26,10 +24,9 @@ typedef bool footprint_visitor(const struct footprint *earlier, void *context);
  * neither complete nor before `command`. That may be NULL, for what the host does itself. */
 void history_find_unordered(struct history *history, const struct access *access,
                             struct command *command, footprint_visitor *visit, void *context);
-void history_add(struct history *history, const struct access *access, struct command *command);
+/* `place` must live as long as the access's object does. */
+void history_add(struct history **place, const struct access *access, struct command *command);
 /* Takes all of a command's accesses out of their histories. */
 void history_remove(struct command *command);
-/* Takes out the accesses to an allocation, whose addresses may be used again. */
-void history_erase(struct history *history, const struct object *allocation);
 
 #endif

@@ -1,7 +1,5 @@
 #include "model/lifetime.h"
 
-#include "model/history.h"
-
 static void add_use(struct action *action, const struct member *param, const struct type *type,
                     uint64_t handle)
 {
@@ -73,8 +71,6 @@ void lifetime_apply_drops(struct action *action)
         if (drop->effect->verb != VERB_RELEASES)
             object->references = 1;
         change_references(object, action->call, -1);
-        if (drop->effect->verb == VERB_FREES)
-            history_erase(action->space->addresses, object);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "model/object.h"
 
 #include "model/arguments.h"
-#include "model/history.h"
 
 struct memory_extras *object_extras(struct object *object)
 {
@@ -45,7 +44,6 @@ void object_drop(struct object *object)
             timeline_drop(object->queue.timeline);
         } else if (object_is(object, ROLE_MEMORY)) {
             extras_free(object->memory.extras);
-            history_drop(object->memory.history);
         }
         struct object *parent = object->parent;
         object_drop(object->context);

@@ -43,6 +43,7 @@ struct memory_state {
     enum memory_kind kind;
     bool is_allocation, is_image;
     bool is_read_only, is_host_visible, is_write_combined;
+    bool is_watched;    /* a callback is told when its last use is over */
     bool was_seen_free; /* the recorder has just found that the host has not taken it over */
     /* Where it starts in its storage: an allocation's address, a sub-buffer's place in its root. */
     uint64_t start;
@@ -65,7 +66,13 @@ struct argument {
 struct kernel_state {
     char *name, *shown_name;
     bool knows_argument_count;
+    uint64_t readers; /* a bit for each argument that its code only reads */
     ARRAY(struct argument) arguments;
+};
+
+struct program_state {
+    uint64_t source_hash; /* 0 if it is not known */
+    bool is_text;
 };
 
 struct queue_state {
@@ -116,8 +123,8 @@ struct object {
         struct queue_state queue;
         struct command *command; /* an event's; NULL if it is not known */
         uint64_t device;         /* the handle of a context's first */
-        uint64_t source_hash;    /* a program's; 0 if it is not known */
-        work_list appended;      /* ROLE_OTHER: a command buffer's */
+        struct program_state program;
+        work_list appended; /* ROLE_OTHER: a command buffer's */
     };
 };
 

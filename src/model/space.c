@@ -1,7 +1,5 @@
 #include "model/space.h"
 
-#include "model/history.h"
-
 const struct object_type allocation_type = {.noun = "memory", .role = ROLE_MEMORY};
 
 /* Ranges that overlap are equal, so a search finds what holds an address. */
@@ -24,7 +22,7 @@ struct space *space_of(struct process_model *process, const struct schema *schem
         if ((*space)->schema == schema)
             return *space;
     struct space *space = NEW(struct space);
-    *space = (struct space){.process = process, .schema = schema, .addresses = history_new()};
+    *space = (struct space){.process = process, .schema = schema};
     ARRAY_PUSH(process->spaces, space);
     return space;
 }
@@ -243,7 +241,7 @@ void space_free(struct space *space)
         object_drop(RB_REMOVE(allocation_tree, &space->allocations, RB_ROOT(&space->allocations)));
     drop_all(&space->released);
     drop_all(&space->freed);
-    history_drop(space->addresses);
+    map_clear(&space->readers, free);
     ARRAY_FREE(space->nouns);
     free(space);
 }

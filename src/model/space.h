@@ -30,8 +30,9 @@ struct space {
     bool has_unseen_functions;
     /* The last wait, off the main thread, that no higher API said was the user's. */
     struct origin background_wait;
+    struct map readers; /* spirv.h; by name, since linking makes new programs of the same kernels */
     struct order order;
-    struct history *addresses; /* pending accesses to allocations and to the host's memory */
+    struct history *host_history;       /* pending accesses to the host's own memory */
     ARRAY(struct conflict *) held_back; /* conflicts.h */
 };
 

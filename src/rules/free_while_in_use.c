@@ -8,7 +8,8 @@ static void before(struct check *check, const struct action *action)
         const struct command *earlier = conflict->earlier_command,
                              *queued = conflict->later_command;
         struct finding *finding = check_report(
-            check, (struct report){.origin = queued ? queued->origin : origin_of(action->call)});
+            check, (struct report){.origin = queued ? queued->origin : origin_of(action->call),
+                                   .is_warning = conflict->earlier.route == BY_VALUE});
         if (!finding)
             return;
         struct text message = {0}, help = {0};
@@ -31,7 +32,8 @@ const struct rule rule_free_while_in_use = {
     .summary = "memory freed while work that uses it is not known to be done",
     .explanation = "Some frees neither wait for the device nor put the free off. The program must "
                    "first wait for every command that uses the memory, whether or not the device "
-                   "happens to be finished. Releasing a buffer is always safe.",
+                   "happens to be finished. Releasing a buffer is always safe. "
+                   "It is a warning if the pointer was only inside an argument's bytes.",
     .wrong = "queue.memset(data, 0, bytes);\n"
              "sycl::free(data, queue);\n",
     .right = "queue.memset(data, 0, bytes).wait();\n"

@@ -2,7 +2,8 @@
 
 static const struct mapping *mapping_in(const struct object *object, const struct access *access)
 {
-    if (!object->memory.extras)
+    /* The host and the device see such an allocation alike, mapped or not. */
+    if (!object->memory.extras || (object->memory.is_allocation && object->memory.is_host_visible))
         return NULL;
     bool is_sure_write = access->mode == ACCESS_WRITE && !access_is_kernels(access);
     ARRAY_EACH(mapping, object->memory.extras->mappings)
@@ -43,17 +44,18 @@ static void before(struct check *check, const struct action *action)
     }
 }
 
+/* An allocation may be freed while mapped: opencl.hpp's own allocator does that. */
 static void after(struct check *check, const struct action *action)
 {
     ARRAY_EACH(drop, action->drops) {
         struct object *object = drop->object;
         if (!drop->took_effect || !object_is(object, ROLE_MEMORY) || !object->is_released ||
             !object->memory.extras || !object->memory.extras->mappings.count ||
-            space_is_driven(action->space))
+            object->memory.is_allocation || space_is_driven(action->space))
             continue;
         struct text message = {0};
         text_object_with_kind(&message, object);
-        text_add(&message, object->memory.is_allocation ? " is freed" : " is released");
+        text_add(&message, " is released");
         report(check, action, object->memory.extras->mappings.items, object, message);
     }
 }
@@ -71,7 +73,7 @@ const struct rule rule_missing_unmap = {
              "clEnqueueUnmapMemObject(queue, buffer, host, 0, NULL, NULL);\n"
              "clEnqueueNDRangeKernel(queue, kernel, ...);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = RANGES_VERBS | VERB_BIT(LAUNCHES) | VERB_BIT(RELEASES) | VERB_BIT(FREES),
+    .verbs = RANGES_VERBS | VERB_BIT(LAUNCHES) | VERB_BIT(RELEASES),
     .before = before,
     .after = after,
 };

@@ -8,8 +8,8 @@ static uint64_t hash_of_build(const struct action *action, const struct effect *
     uint64_t device = effect_number(action->call, builds, KEY_DEVICE);
     if (!device && program->context)
         device = program->context->device;
-    uint64_t hash =
-        hash_bytes(hash_mix(program->source_hash, device), options, options ? strlen(options) : 0);
+    uint64_t hash = hash_bytes(hash_mix(program->program.source_hash, device), options,
+                               options ? strlen(options) : 0);
     free(options);
     return hash;
 }
@@ -19,7 +19,7 @@ static void after(struct check *check, const struct action *action)
     const struct effect *builds = function_effect(action->call->function, VERB_BUILDS);
     struct object *program = action_object(action, builds->subject);
     if (!action->call->has_returned || !action_succeeds(action) ||
-        !object_is(program, ROLE_PROGRAM) || !program->source_hash)
+        !object_is(program, ROLE_PROGRAM) || !program->program.source_hash)
         return;
     struct origin **first =
         (struct origin **)map_slot_number(check->state, hash_of_build(action, builds, program));

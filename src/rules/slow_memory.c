@@ -7,7 +7,7 @@ static bool is_far(const struct action *action, const struct access *access)
     if (!device->knows_device || device->is_cpu)
         return false;
     if (access->route == BY_ARGUMENT)
-        return memory->is_host_visible && !device->shares_memory;
+        return memory->is_host_visible && !memory->is_allocation && !device->shares_memory;
     const struct effect *maps = function_effect(action->call->function, VERB_MAPS);
     return memory->is_write_combined && maps && effect_number(action->call, maps, KEY_FOR_READING);
 }

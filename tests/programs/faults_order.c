@@ -402,3 +402,48 @@ void queued_free_on_another_queue(bool faulty)
     clEnqueueSVMMemcpy(queue, CL_FALSE, host, block, SIZE, NO_EVENTS); // related
     clEnqueueSVMFree(on, 1, &block, NULL, NULL, NO_EVENTS);            // finds: free-while-in-use
 }
+
+static void CL_CALLBACK free_storage(cl_mem memory, void *block)
+{
+    (void)memory;
+    clSVMFree(context, block);
+}
+
+void freed_by_a_destructor_callback(void)
+{
+    void *block = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
+    cl_mem on_block = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, block, NULL);
+    clSetMemObjectDestructorCallback(on_block, free_storage, block);
+    clEnqueueFillBuffer(queue, on_block, &zero, 1, 0, SIZE, NO_EVENTS);
+    clReleaseMemObject(on_block);
+}
+
+void profile_polled_until_it_is_there(void)
+{
+    const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    cl_command_queue timed_queue = clCreateCommandQueueWithProperties(context, device, timed, NULL);
+    void *block = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
+    cl_event *done = new_event();
+    cl_ulong end;
+    clEnqueueSVMMemFill(timed_queue, block, &zero, 1, SIZE, SIGNALS(done));
+    clFlush(timed_queue);
+    while (clGetEventProfilingInfo(*done, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
+        usleep(1000);
+    clSVMFree(context, block);
+    clReleaseCommandQueue(timed_queue);
+}
+
+void command_aborted_by_a_user_event(void)
+{
+    cl_event *gate = new_gate();
+    clEnqueueFillBuffer(unordered_queue, buffer, &zero, 1, 0, SIZE, 1, gate, new_event());
+    clSetUserEventStatus(*gate, -1);
+    clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, SIZE, NO_EVENTS);
+}
+
+void fine_grained_memory_left_mapped(void)
+{
+    void *block = keep_block(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, SIZE, 0));
+    clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, block, SIZE, NO_EVENTS);
+    clEnqueueSVMMemFill(queue, block, &zero, 1, SIZE, NO_EVENTS);
+}

@@ -23,7 +23,6 @@ static void print_screen(struct source *source, struct view *summary, const stru
     const char *folder = path_from_working_folder(source->launcher.folder);
     text_end_line(out);
     findings_write_text(out, verdict, (struct text_limits){.lines = FINDING_LINES});
-    text_end_line(out);
     summary->finish(summary, source->recording);
     text_add(out, "\nThe recording is kept. Next:\n");
     if (verdict->findings.count)
