@@ -89,23 +89,30 @@ static bool file_mentions(const char *path, const char *word)
     return mentions;
 }
 
-static bool is_static(const char *program)
+/* Its dynamic loader, which the caller frees; NULL if it is static, or no ELF file. */
+static char *find_loader(const char *program, bool *is_elf)
 {
     size_t size, count = 0;
     int file = file_open(program, &size);
     elf_version(EV_CURRENT);
-    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ, NULL);
-    bool lacks_loader = elf && elf_getphdrnum(elf, &count) == 0 && count;
+    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ_MMAP, NULL);
+    *is_elf = elf && elf_getphdrnum(elf, &count) == 0 && count;
+    char *loader = NULL;
     GElf_Phdr part;
-    for (size_t i = 0; i < count; i++)
-        lacks_loader &= !gelf_getphdr(elf, (int)i, &part) || part.p_type != PT_INTERP;
+    for (size_t i = 0; !loader && i < count; i++) {
+        bool names_it = gelf_getphdr(elf, (int)i, &part) && part.p_type == PT_INTERP;
+        Elf_Data *name =
+            names_it ? elf_getdata_rawchunk(elf, (int64_t)part.p_offset, part.p_filesz, ELF_T_BYTE)
+                     : NULL;
+        loader = name ? memory_copy(name->d_buf, name->d_size) : NULL;
+    }
     elf_end(elf);
     if (file >= 0)
         close(file);
-    return lacks_loader;
+    return loader;
 }
 
-/* `line` is ldd's: "\tlibOpenCL.so.1 => /usr/lib/libOpenCL.so.1 (0x…)". */
+/* `line` is the loader's: "\tlibOpenCL.so.1 => /usr/lib/libOpenCL.so.1 (0x…)". */
 static char *obstacle_in_library(char *line, const char *apis)
 {
     char *path = strchr(line, '/'), *end = strrchr(line, '(');
@@ -127,11 +134,13 @@ static char *obstacle_in_library(char *line, const char *apis)
     return NULL;
 }
 
-static char *obstacle_in_libraries(const char *program, const char *apis)
+static char *obstacle_in_libraries(const char *loader, const char *program, const char *apis)
 {
-    /* By way of the environment, so that the shell does not read the path. */
+    /* By way of the environment, so that the shell does not read the paths. */
+    setenv("XPUTRACE_LOADER", loader, true);
     setenv("XPUTRACE_PROGRAM", program, true);
-    FILE *libraries = popen("ldd -- \"$XPUTRACE_PROGRAM\" 2>/dev/null", "re");
+    FILE *libraries =
+        popen("exec \"$XPUTRACE_LOADER\" --list \"$XPUTRACE_PROGRAM\" 2>/dev/null", "re");
     char *line = NULL, *obstacle = NULL;
     for (size_t room = 0; libraries && !obstacle && getline(&line, &room, libraries) > 0;)
         obstacle = obstacle_in_library(line, apis);
@@ -150,8 +159,14 @@ char *hooks_find_obstacle(const char *program, const char *apis, bool *hides_cal
     if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
         ((status.st_mode & S_ISGID) && status.st_gid != getgid()))
         return memory_string("it is set-user-ID or set-group-ID, and such a program loads no hook");
-    if (!is_static(program))
-        return obstacle_in_libraries(program, apis);
+    bool is_elf;
+    char *loader = find_loader(program, &is_elf);
+    if (loader || !is_elf) {
+        char *obstacle =
+            loader && strstr(loader, "/ld") ? obstacle_in_libraries(loader, program, apis) : NULL;
+        free(loader);
+        return obstacle;
+    }
     *hides_calls =
         file_mentions(program, "clGetPlatformIDs") || file_mentions(program, "urLoaderInit");
     return memory_string("it is linked statically, and a hook needs the runtime's shared library");

@@ -15,8 +15,8 @@ void hooks_set_environment(const char *recorder, const char *apis);
 /* Whether another tool has the place of one hook, so that only the others can attach. */
 bool hooks_have_rival(void);
 /* Why the hooks could not attach to this program, which the caller frees; NULL if no reason is
- * known. `*hides_calls` is false if it shows no sign of using a GPU anyway. It runs `ldd`, so it is
- * asked only where there is cause to doubt. */
+ * known. `*hides_calls` is false if it shows no sign of using a GPU anyway. It runs the program's
+ * loader, so it is asked only where there is cause to doubt. */
 char *hooks_find_obstacle(const char *program, const char *apis, bool *hides_calls);
 
 #endif

@@ -1,6 +1,8 @@
 #include "model/places.h"
 
+#include "base/file.h"
 #include "base/hash.h"
+#include "text/text.h"
 
 struct places {
     const struct frame_filter *filter;
@@ -19,6 +21,8 @@ static void place_free(void *pointer)
 {
     struct place *place = pointer;
     ARRAY_FREE(place->frames);
+    free(place->source);
+    free(place->callee);
     free(place->site_function);
     free(place->site_file);
     free(place);
@@ -118,6 +122,45 @@ static void add_site(struct places *places, struct place *place, struct table *t
     own->function = frame.function ? frame.function : own->function;
 }
 
+static char *read_source(const struct frame *frame)
+{
+    enum { FILE_LIMIT = 64 << 20 };
+    struct error ignored;
+    char *text =
+        frame->file && frame->line ? file_read_text(frame->file, FILE_LIMIT, &ignored) : NULL;
+    char *rest = text, *line = NULL;
+    for (unsigned number = 0; number < frame->line && (line = strsep(&rest, "\n")); number++)
+        continue;
+    for (char *tab = line; tab && (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    size_t start = line ? strspn(line, " ") : 0, end = line ? strlen(line) : 0;
+    while (end > start && line[end - 1] == ' ')
+        end--;
+    char *source = line ? memory_copy(line + start, end - start) : NULL;
+    free(text);
+    return source;
+}
+
+/* Without template arguments, and without inline namespaces such as `_V1::`. NULL for a library's
+ * inner function, which is all that a tail call leaves on the stack. */
+static char *name_callee(const struct place *place)
+{
+    const char *name = place->location > place->frames.items ? place->location[-1].function : NULL;
+    if (!name || !strstr(name, "::") || strstr(name, "detail::") || strstr(name, "operator") ||
+        strchr(name, '{'))
+        return NULL;
+    struct text text = {0};
+    for (int depth = 0; *name; name++) {
+        if (!depth && strncmp(name, "::_", 3) == 0 && strstr(name + 2, "::"))
+            name = strstr(name + 2, "::");
+        depth += *name == '<';
+        if (!depth)
+            text_char(&text, *name);
+        depth -= *name == '>';
+    }
+    return text_take(&text);
+}
+
 static uint64_t hash_string(uint64_t hash, const char *string)
 {
     return hash_bytes(hash, string, string ? strlen(string) : 0);
@@ -149,5 +192,9 @@ const struct place *places_find(struct places *places, struct process *process, 
     place->location =
         first_of(place, FRAME_USER) ? first_of(place, FRAME_USER) : first_of(place, FRAME_WRAPPER);
     place->hash = hash_frames(place);
+    if (place->location) {
+        place->source = read_source(place->location);
+        place->callee = name_callee(place);
+    }
     return place;
 }

@@ -10,6 +10,8 @@ struct place {
     ARRAY(struct frame) frames; /* innermost first, without xputrace's own */
     /* The innermost frame of the user's own code; NULL if there is none, or no stack was taken. */
     const struct frame *location;
+    char *source; /* its line, without indentation; NULL if that cannot be read */
+    char *callee; /* the library's function that it calls, in short; may be NULL */
     bool has_stack;
     bool is_all_runtime; /* the whole stack is known, and only a runtime is on it */
     /* Whose code made the call, past loaders. */

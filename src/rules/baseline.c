@@ -3,6 +3,9 @@
 #include <jansson.h>
 
 #include "base/file.h"
+#include "base/hash.h"
+
+typedef ARRAY(uint64_t) hash_list;
 
 static bool add_findings(struct baseline *baseline, const json_t *root, const char *path,
                          struct error *error)
@@ -22,10 +25,11 @@ static bool add_findings(struct baseline *baseline, const json_t *root, const ch
             return error_set(error,
                              "%s: finding %zu lacks its \"fingerprint\" of hexadecimal digits",
                              path, i + 1);
-        void **count = map_slot_number(&baseline->counts, fingerprint);
-        if (!*count)
-            *count = NEW(size_t);
-        ++*(size_t *)*count;
+        hash_list **hashes = (hash_list **)map_slot_number(&baseline->lines, fingerprint);
+        if (!*hashes)
+            *hashes = NEW(hash_list);
+        text = json_string_value(json_object_get(json_array_get(findings, i), "source_hash"));
+        ARRAY_PUSH(**hashes, text ? strtoull(text, NULL, 16) : 0);
     }
     return true;
 }
@@ -47,16 +51,35 @@ bool baseline_load(struct baseline *baseline, const char *path, struct error *er
     return loaded;
 }
 
+static void hashes_free(void *hashes)
+{
+    ARRAY_FREE(*(hash_list *)hashes);
+    free(hashes);
+}
+
 void baseline_free(struct baseline *baseline)
 {
-    map_clear(&baseline->counts, free);
+    map_clear(&baseline->lines, hashes_free);
+}
+
+uint64_t baseline_source_hash(const struct finding *finding)
+{
+    uint64_t hash = 0;
+    for (const char *at = finding->place->source;
+         at && *at && !(at[0] == '/' && (at[1] == '/' || at[1] == '*')); at++)
+        hash = *at == ' ' ? hash : hash_bytes(hash, at, 1);
+    return hash;
 }
 
 bool baseline_take(struct baseline *baseline, const struct finding *finding)
 {
-    size_t *count = map_get_number(&baseline->counts, finding->fingerprint);
-    if (!count || !*count)
-        return false;
-    --*count;
-    return true;
+    hash_list *hashes = map_get_number(&baseline->lines, finding->fingerprint);
+    uint64_t own = baseline_source_hash(finding);
+    for (size_t i = 0; hashes && i < hashes->count; i++) {
+        if (hashes->items[i] == own || !hashes->items[i] || !own) {
+            hashes->items[i] = hashes->items[--hashes->count];
+            return true;
+        }
+    }
+    return false;
 }

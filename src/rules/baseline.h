@@ -5,11 +5,13 @@
 #include "rules/finding.h"
 
 struct baseline {
-    struct map counts; /* by fingerprint: how many findings had it, as a size_t */
+    struct map lines; /* by fingerprint: the hashes of those findings' source lines */
 };
 
 bool baseline_load(struct baseline *baseline, const char *path, struct error *error);
 void baseline_free(struct baseline *baseline);
+/* Of the text of its source line, without blanks and up to any comment; 0 if that is not known. */
+uint64_t baseline_source_hash(const struct finding *finding);
 /* Whether the finding is an old one. Each old one answers for one, so a second leak in the same
  * function is new. */
 bool baseline_take(struct baseline *baseline, const struct finding *finding);

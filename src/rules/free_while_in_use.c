@@ -15,7 +15,7 @@ static void before(struct check *check, const struct action *action)
         struct text message = {0}, help = {0};
         text_object_with_kind(&message, conflict->later.object);
         text_add(&message, " is freed while ");
-        text_actor(&message, earlier->origin.function, earlier->kernel);
+        text_command_actor(check, &message, earlier);
         text_add(&message, " may still be using it");
         text_add(&help, "first wait for that command, or for ");
         text_object(&help, earlier->queue);

@@ -90,10 +90,19 @@ void finding_relate_argument(struct check *check, struct finding *finding,
                        action->kernel->kernel.arguments.items[access->argument].origin, NULL);
 }
 
-static void text_command(struct text *text, const struct command *command,
-                         const struct access *access)
+void text_command_actor(const struct check *check, struct text *text, const struct command *command)
 {
-    text_actor(text, command->origin.function, command->kernel);
+    const char *written = check_place(check, command->origin)->callee;
+    if (written && !command->kernel && command->origin.function->schema->is_driven)
+        text_safe(text, written);
+    else
+        text_actor(text, command->origin.function, command->kernel);
+}
+
+static void text_command(const struct check *check, struct text *text,
+                         const struct command *command, const struct access *access)
+{
+    text_command_actor(check, text, command);
     text_add(text, " on ");
     text_object(text, command->queue);
     text_char(text, ' ');
@@ -104,7 +113,7 @@ void finding_relate_earlier(struct check *check, struct finding *finding, const 
                             const struct conflict *conflict)
 {
     struct text detail = {0};
-    text_command(&detail, conflict->earlier_command, &conflict->earlier);
+    text_command(check, &detail, conflict->earlier_command, &conflict->earlier);
     finding_relate(check, finding, role, conflict->earlier_command->origin, &detail);
     if (conflict->later.object)
         finding_relate_birth(check, finding, conflict->later.object);
@@ -130,11 +139,10 @@ void report_conflict(struct check *check, const struct conflict *conflict)
     if (!finding)
         return;
     struct text message = {0};
-    text_command(&message, conflict->later_command, &conflict->later);
+    text_command(check, &message, conflict->later_command, &conflict->later);
     text_add(&message, conflict->may_be_ordered ? ", and nothing that can be seen orders it after "
                                                 : ", and nothing orders it after ");
-    text_actor(&message, conflict->earlier_command->origin.function,
-               conflict->earlier_command->kernel);
+    text_command_actor(check, &message, conflict->earlier_command);
     text_add(&message, " on ");
     text_object(&message, conflict->earlier_command->queue);
     finding_relate_earlier(check, finding, "earlier", conflict);

@@ -40,7 +40,7 @@ static void report_overwritten(struct check *check, const struct unread *unread,
     text_size(&message, unread->copy.bytes);
     text_add(&message, " to ");
     text_object_with_kind(&message, unread->root);
-    text_add(&message, ", and they are overwritten before anything reads them");
+    text_add(&message, ", which is overwritten there before anything reads it");
     finding_relate(check, finding, "overwritten", origin_of(action->call), NULL);
     finding_say(finding, &message);
 }

@@ -65,6 +65,8 @@ static void write_finding(struct text *out, const struct finding *finding)
         "\n  {\"rule\": \"%s\", \"severity\": \"%s\", \"count\": %lu, \"fingerprint\": \"%016lx\"",
         finding->rule->id, severity_names[finding->severity], finding->count, finding->fingerprint);
     write_optional(out, "message", message);
+    if (finding->place->source)
+        text_format(out, ", \"source_hash\": \"%016lx\"", baseline_source_hash(finding));
     write_optional(out, "help", finding->help);
     write_optional(out, "log", finding->log);
     free(message);

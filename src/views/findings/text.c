@@ -1,7 +1,6 @@
 /* Findings as a compiler would show them. */
 #include <ctype.h>
 
-#include "base/file.h"
 #include "views/findings/findings.h"
 
 enum { CALLER_LIMIT = 4, LOG_LINE_LIMIT = 30, SOURCE_COLUMNS = 120, ROLE_WIDTH = 14 };
@@ -18,25 +17,15 @@ char *finding_message(const struct finding *finding)
                                       : " (no stack was taken; --stacks=commands takes one)");
 }
 
-static void print_source(struct text *out, const struct frame *frame)
+static void print_source(struct text *out, const struct place *place)
 {
-    enum { FILE_LIMIT = 64 << 20 };
-    struct error ignored;
-    char *text =
-        frame->file && frame->line ? file_read_text(frame->file, FILE_LIMIT, &ignored) : NULL;
-    char *rest = text, *line = NULL;
-    for (unsigned number = 0; text && number < frame->line; number++)
-        line = strsep(&rest, "\n");
-    if (line) {
-        for (char *tab = line; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
-        text_colour(out, DIM);
-        text_format(out, "%5u | ", frame->line);
-        text_colour(out, PLAIN);
-        text_safe_cut(out, line + strspn(line, " "), SOURCE_COLUMNS);
-        text_end_line(out);
-    }
-    free(text);
+    if (!place->source)
+        return;
+    text_colour(out, DIM);
+    text_format(out, "%5u | ", place->location->line);
+    text_colour(out, PLAIN);
+    text_safe_cut(out, place->source, SOURCE_COLUMNS);
+    text_end_line(out);
 }
 
 static void print_label(struct text *out, const char *role, const char *word)
@@ -60,7 +49,7 @@ static void print_place(struct text *out, const struct finding *finding)
     if (!place->location->line && place->why_no_line)
         text_format(out, " (%s)", place->why_no_line);
     text_end_line(out);
-    print_source(out, place->location);
+    print_source(out, place);
     size_t callers = 0;
     ARRAY_EACH(frame, place->frames) {
         if (frame <= place->location || frame->owner != FRAME_USER ||
