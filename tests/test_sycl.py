@@ -1,6 +1,7 @@
 """The SYCL runtime's own stream, and the three layers of a SYCL program in one recording."""
 
 import functools
+import json
 import re
 
 import pytest
@@ -149,3 +150,8 @@ def test_a_layer_that_the_user_enabled_does_not_stop_the_trace(program):
     env = sycl_environment(UR_ENABLE_LAYERS="UR_LAYER_PARAMETER_VALIDATION")
     record("trace", program, "usm", env=env)
     assert len(named("trace", "urEnqueueKernelLaunch")) == 3
+
+
+def test_api_chooses_what_a_view_of_a_recording_shows(trace):
+    report = json.loads(xputrace("summary", "--api", "UR", "--format", "json", trace("usm")).stdout)
+    assert report["calls"] == [row for row in summary(trace("usm"))["calls"] if row["api"] == "ur"]

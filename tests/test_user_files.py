@@ -71,3 +71,7 @@ def test_check_fails_where_another_tool_has_the_sycl_hook():
     env = sycl_environment(XPTI_FRAMEWORK_DISPATCHER=sycl_prefix() / "lib" / "libxptifw.so")
     result = xputrace("check", "--", program, "usm", env=env, status=125)
     assert "XPTI_FRAMEWORK_DISPATCHER" in result.stderr
+
+
+def test_a_name_that_is_kept_for_a_command_runs_no_program():
+    assert "no command 'diff'" in xputrace("diff", "old", "new", status=125).stderr

@@ -1,6 +1,5 @@
 #include "cli/launcher.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -51,8 +50,6 @@ static void describe_launch(struct launch_page *page, const struct options *opti
     snprintf(page->job, sizeof page->job, "%s", job);
     snprintf(page->apis, sizeof page->apis, "%s",
              options->apis ? options->apis : HOOK_DEFAULT_APIS);
-    for (char *letter = page->apis; *letter; letter++)
-        *letter = (char)tolower(*letter);
     for (char **word = options->program; *word; word++) {
         size_t used = strlen(page->command);
         snprintf(page->command + used, sizeof page->command - used, "%s%s", used ? " " : "", *word);

@@ -1,5 +1,6 @@
 #include "cli/option_table.h"
 
+#include <ctype.h>
 #include <stddef.h>
 #include <strings.h>
 
@@ -31,7 +32,10 @@ static bool set_apis(struct options *options, const char *value, struct error *e
     while (known && rest)
         known = choose(strsep(&rest, ","), HOOK_API_NAMES, error) >= 0;
     free(copy);
-    options->apis = value;
+    free(options->apis);
+    options->apis = memory_string(value);
+    for (char *letter = options->apis; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
     return known && (strlen(value) < NAME_SIZE || error_set(error, "the list is too long"));
 }
 
@@ -166,7 +170,7 @@ const struct option_row option_rows[] = {
     {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", set_halt, 0},
 
     {"keep", 0, FOR_VIEWS, "DIR", "keep the program's recording in DIR", STORE(keep)},
-    {"api", 0, FOR_PROGRAMS, "LIST", "record only these: " HOOK_API_NAMES, set_apis, 0},
+    {"api", 0, FOR_PROGRAMS, "LIST", "only these APIs: " HOOK_API_NAMES, set_apis, 0},
     {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", set_stacks, 0},
     {"job", 0, FOR_PROGRAMS, "NAME", "join the recording of other launchers of this job", set_job, 0},
     {"require-calls", 0, FOR_PROGRAMS, NULL, "fail if no GPU call was recorded", STORE(requires_calls)},

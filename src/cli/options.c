@@ -116,6 +116,7 @@ bool options_parse(struct options *options, const struct command_syntax *syntax,
 
 void options_free(struct options *options)
 {
+    free(options->apis);
     frame_filter_free(options->frames);
     suppressions_free(&options->suppressions);
     baseline_free(&options->baseline);

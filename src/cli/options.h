@@ -25,7 +25,8 @@ struct options {
     char **program;      /* and its arguments; may be NULL */
     bool wants_help;
 
-    const char *output, *format, *keep, *apis, *job;
+    const char *output, *format, *keep, *job;
+    char *apis;      /* its own */
     int stack_level; /* -1 leaves it to the command */
     bool requires_calls, follows, shows_all, shows_addresses;
 

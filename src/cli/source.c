@@ -56,7 +56,6 @@ static bool check_usage(const struct options *options, const struct source_plan 
     const char *idle = options->keep               ? "--keep"
                        : options->halt             ? "--halt-on-error"
                        : options->stack_level >= 0 ? "--stacks"
-                       : options->apis             ? "--api"
                                                    : NULL;
     return options->program || !idle ||
            error_set(error, "%s is for running a program, and has no effect on a recording", idle);
@@ -89,7 +88,7 @@ void source_replay(struct source *source, struct observer *const *observers, siz
     struct launcher *launcher = source->options->program ? &source->launcher : NULL;
     struct reader *reader =
         reader_new(source->recording, launcher ? !launcher->has_ended : source->options->follows);
-    struct replay *replay = replay_new(reader, observers, count);
+    struct replay *replay = replay_new(reader, observers, count, source->options->apis);
     if (launcher && source->options->halt)
         source->was_halted =
             lockstep_run(launcher, reader, replay, source->plan.checker, source->options->halt);

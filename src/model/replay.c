@@ -12,20 +12,25 @@ struct replay {
     struct reader *reader;
     struct observer *const *observers;
     size_t observer_count;
+    const char *apis;
     enum model_depth depth;
     uint64_t verbs; /* those that matter at this depth */
     struct action *spare;
 };
 
-#define TELL(replay, event, ...)                             \
-    for (size_t i_ = 0; i_ < (replay)->observer_count; i_++) \
-        if ((replay)->observers[i_]->event)                  \
-    (replay)->observers[i_]->event((replay)->observers[i_], __VA_ARGS__)
+#define TELL(replay, event, ...)                                                      \
+    do {                                                                              \
+        for (size_t i_ = 0; i_ < (replay)->observer_count; i_++)                      \
+            if ((replay)->observers[i_]->event)                                       \
+                (replay)->observers[i_]->event((replay)->observers[i_], __VA_ARGS__); \
+    } while (0)
 
-struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count)
+struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count,
+                          const char *apis)
 {
     struct replay *replay = NEW(struct replay);
-    *replay = (struct replay){.reader = reader, .observers = observers, .observer_count = count};
+    *replay = (struct replay){
+        .reader = reader, .observers = observers, .observer_count = count, .apis = apis};
     for (size_t i = 0; i < count; i++)
         if (observers[i]->depth > replay->depth)
             replay->depth = observers[i]->depth;
@@ -215,7 +220,8 @@ static void enter(struct replay *replay, struct call *call)
     bool modelled = is_modelled(replay, call);
     if (modelled)
         prepare(replay, action);
-    TELL(replay, before, action);
+    if (!action->space->is_hidden)
+        TELL(replay, before, action);
     if (modelled)
         apply(action);
 }
@@ -226,7 +232,8 @@ static void leave(struct replay *replay, struct call *call)
     bool modelled = is_modelled(replay, call);
     if (modelled && call->has_returned && !call->function->is_note)
         finish(replay, action);
-    TELL(replay, after, action);
+    if (!action->space->is_hidden)
+        TELL(replay, after, action);
     if (modelled || action->made_beneath || action->build_log)
         action_clear(action);
     action->next_spare = replay->spare;
@@ -237,6 +244,7 @@ static void begin_process(struct replay *replay, struct process *process)
 {
     struct process_model *model = process->model = NEW(struct process_model);
     model->process = process;
+    model->apis = replay->apis;
     TELL(replay, process_begin, model);
 }
 

@@ -25,8 +25,9 @@ struct observer {
 
 struct replay;
 
-/* Borrows the reader and the observers. */
-struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count);
+/* Borrows its arguments. Observers see only the `apis` of this list, or all for NULL. */
+struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count,
+                          const char *apis);
 void replay_free(struct replay *replay);
 /* Goes on until the reader is idle or at its end. False at the end. */
 bool replay_run(struct replay *replay);

@@ -1,5 +1,7 @@
 #include "model/space.h"
 
+#include "base/list.h"
+
 const struct object_type allocation_type = {.noun = "memory", .role = ROLE_MEMORY};
 
 /* Ranges that overlap are equal, so a search finds what holds an address. */
@@ -23,6 +25,7 @@ struct space *space_of(struct process_model *process, const struct schema *schem
             return *space;
     struct space *space = NEW(struct space);
     *space = (struct space){.process = process, .schema = schema};
+    space->is_hidden = process->apis && !list_contains(process->apis, ',', schema->api);
     ARRAY_PUSH(process->spaces, space);
     return space;
 }

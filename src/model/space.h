@@ -22,6 +22,7 @@ struct tombstones {
 struct space {
     struct process_model *process;
     const struct schema *schema;
+    bool is_hidden; /* the user chose other APIs */
     struct map handles;
     RB_HEAD(allocation_tree, object) allocations; /* living and freed; none overlap */
     struct tombstones released, freed;
@@ -42,6 +43,7 @@ struct memory_use {
 
 struct process_model {
     struct process *process;
+    const char *apis; /* those that the user chose; NULL for all */
     ARRAY(struct space *) spaces;
     struct memory_use memory[MEMORY_KINDS], all_memory;
     bool is_entangled; /* the commands of two APIs may wait for one another */

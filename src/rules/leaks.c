@@ -88,7 +88,8 @@ static void report_space(struct check *check, struct space *space,
 void leaks_each(struct check *check, void (*report)(struct check *, struct object *))
 {
     ARRAY_EACH(space, check->process->spaces)
-        report_space(check, *space, report);
+        if (!(*space)->is_hidden)
+            report_space(check, *space, report);
 }
 
 struct report leak_report(const struct object *object)
