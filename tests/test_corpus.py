@@ -76,9 +76,8 @@ def test_output_status_and_counts_are_unchanged(name, command, varying, monkeypa
         # pocl otherwise sizes its device by the memory that is free just now.
         monkeypatch.setenv("POCL_MEMORY_LIMIT", "1")
     alone = pocl_environment()
-    if name in ("pyopencl", "hashcat"):
-        # They keep built kernels, and make other calls once they have.
-        run(*command, env=alone, timeout=600)
+    # Built kernels are kept, and a run that finds them makes other calls and prints no warnings.
+    run(*command, env=alone, timeout=600)
     untraced = run(*command, env=counting_environment())
     traced = record("trace", *command, env=alone)
     assert outputs(traced, varying) == outputs(untraced, varying)

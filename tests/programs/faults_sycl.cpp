@@ -323,8 +323,8 @@ SCENARIO barrier_with_a_list_awaits_only_that(fixture &f, bool faulty)
 SCENARIO barrier_across_queues(fixture &f, bool faulty)
 {
     char *data = f.block();
-    f.ordered.memset(data, 0, size); // related
-    sycl::event reached = f.ordered.ext_oneapi_submit_barrier();
+    // Not a barrier's event: for that the runtime polls the queue, and may find it done.
+    sycl::event reached = f.ordered.memset(data, 0, size); // related
     (faulty ? f.queue : f.other).ext_oneapi_submit_barrier({reached});
     f.other.memcpy(host, data, size); // finds: race
 }

@@ -8,9 +8,10 @@ enum { FINDING_LINES = 7, ROWS_SHOWN = 3 };
 static void suggest(struct text *out, const char *command, const char *folder, const char *what)
 {
     const char *quote = strpbrk(folder, " \t$&;|()<>*?[]`\"\\#~") ? "'" : "";
-    text_format(out, "  xputrace %-7s %s", command, quote);
+    text_format(out, "  xputrace %s %s", command, quote);
     text_safe(out, folder);
     text_add(out, quote);
+    text_spaces(out, strlen("summary") - strlen(command));
     text_colour(out, DIM);
     text_format(out, "  # %s", what);
     text_colour(out, PLAIN);
