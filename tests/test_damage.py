@@ -43,7 +43,7 @@ def damage(path, chance):
             data[at] = chance.choice([0, 0xFF, data[at] ^ 1 << chance.randrange(8)])
         else:  # a word from elsewhere is often a handle or a head that makes sense
             at &= ~3
-            data[at : at + 8] = data[other : other + 8]
+            data[at : at + 8] = data[other : other + 8].ljust(8, b"\0")
     path.write_bytes(data)
 
 
