@@ -403,10 +403,13 @@ void queued_free_on_another_queue(bool faulty)
     clEnqueueSVMFree(on, 1, &block, NULL, NULL, NO_EVENTS);            // finds: free-while-in-use
 }
 
+static bool storage_is_freed;
+
 static void CL_CALLBACK free_storage(cl_mem memory, void *block)
 {
     (void)memory;
     clSVMFree(context, block);
+    __atomic_store_n(&storage_is_freed, true, __ATOMIC_RELEASE);
 }
 
 void freed_by_a_destructor_callback(void)
@@ -416,6 +419,10 @@ void freed_by_a_destructor_callback(void)
     clSetMemObjectDestructorCallback(on_block, free_storage, block);
     clEnqueueFillBuffer(queue, on_block, &zero, 1, 0, SIZE, NO_EVENTS);
     clReleaseMemObject(on_block);
+    clFlush(queue);
+    /* Else the program may end before the runtime's thread has run the callback. */
+    while (!__atomic_load_n(&storage_is_freed, __ATOMIC_ACQUIRE))
+        usleep(1000);
 }
 
 void profile_polled_until_it_is_there(void)

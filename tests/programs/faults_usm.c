@@ -247,12 +247,19 @@ void copies_to_stack_heap_and_static_memory(void)
 
 void heap_memory_at_a_freed_device_address(void)
 {
-    char *target = device_block(SIZE), *block = device_block(64 * MIB);
-    finish_and_free(block);
-    char *heap = malloc(64 * MIB), *inside = heap + MIB;
-    REQUIRE(inside >= block && inside < block + 32 * MIB);
-    INTEL(clEnqueueMemcpy)(queue, CL_TRUE, target, inside, SIZE, NO_EVENTS);
-    free(heap);
+    char *target = device_block(SIZE);
+    /* A thread of the runtime that is just starting may take the place first. */
+    bool has_landed = false;
+    for (int tries = 0; !has_landed; tries++) {
+        REQUIRE(tries < 100);
+        char *block = device_block(64 * MIB);
+        finish_and_free(block);
+        char *heap = malloc(64 * MIB), *inside = heap + MIB;
+        has_landed = inside >= block && inside < block + 32 * MIB;
+        if (has_landed)
+            INTEL(clEnqueueMemcpy)(queue, CL_TRUE, target, inside, SIZE, NO_EVENTS);
+        free(heap);
+    }
     finish_and_free(target);
 }
 
