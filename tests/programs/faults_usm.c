@@ -248,18 +248,20 @@ void copies_to_stack_heap_and_static_memory(void)
 void heap_memory_at_a_freed_device_address(void)
 {
     char *target = device_block(SIZE);
-    /* A thread of the runtime that is just starting may take the place first. */
-    bool has_landed = false;
-    for (int tries = 0; !has_landed; tries++) {
+    /* malloc may find another hole first. A miss is kept, so that it fills that one. */
+    char *taken[100];
+    int tries = 0;
+    for (bool has_landed = false; !has_landed;) {
         REQUIRE(tries < 100);
         char *block = device_block(64 * MIB);
         finish_and_free(block);
-        char *heap = malloc(64 * MIB), *inside = heap + MIB;
+        char *heap = taken[tries++] = malloc(64 * MIB), *inside = heap + MIB;
         has_landed = inside >= block && inside < block + 32 * MIB;
         if (has_landed)
             INTEL(clEnqueueMemcpy)(queue, CL_TRUE, target, inside, SIZE, NO_EVENTS);
-        free(heap);
     }
+    while (tries--)
+        free(taken[tries]);
     finish_and_free(target);
 }
 
