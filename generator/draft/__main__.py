@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import opencl, ur
+from . import cuda, opencl, ur
 from .description import DraftError
 
 
@@ -29,19 +29,21 @@ def parse_arguments() -> argparse.Namespace:
         metavar="VERSION=INCLUDE",
         help="a release and the folder that holds its ur_api.h, oldest first",
     )
+    for_ur.set_defaults(draft=lambda given: ur.draft(dict(given.releases)))
     for_opencl = apis.add_parser("opencl", help="OpenCL")
     for_opencl.add_argument("include", type=Path, help="the folder that holds the newest CL/")
     for_opencl.add_argument("older", type=Path, help="one with cl_khr_command_buffer 0.9.0")
+    for_opencl.set_defaults(draft=lambda given: opencl.draft(given.include, given.older))
+    for_cuda = apis.add_parser("cuda", help="the CUDA driver API")
+    for_cuda.add_argument("include", type=Path, help="the folder that holds cuda.h")
+    for_cuda.set_defaults(draft=lambda given: cuda.draft(given.include))
     return parser.parse_args()
 
 
 def main() -> None:
     arguments = parse_arguments()
     try:
-        if arguments.api == "ur":
-            sys.stdout.write(ur.draft(dict(arguments.releases)))
-        else:
-            sys.stdout.write(opencl.draft(arguments.include, arguments.older))
+        sys.stdout.write(arguments.draft(arguments))
     except (DraftError, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"draft: {error}")
 
