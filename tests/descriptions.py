@@ -29,11 +29,14 @@ PROMISES = (
     (r"NDRangeKernel|KernelLaunch", {"launches"}, r".*Update.*"),
     (r"Get.*Info", {"probes"}, None),
 )
+COUNTS = r"[nN]um(?!_mip_levels|MipLevel|_?[sS]amples).*|.*Count|work_dim|.*[wW]orkDim"
 
 
 class Description:
-    def __init__(self, conformance: Path, folder: Path, version: str = "") -> None:
-        command = [str(conformance), version, *(str(folder / file) for file in FILES)]
+    def __init__(
+        self, conformance: Path, folder: Path, version: str = "", files: tuple[str, ...] = FILES
+    ) -> None:
+        command = [str(conformance), version, *(str(folder / file) for file in files)]
         dump = json.loads(subprocess.check_output(command))
         self.aliases: dict[str, str] = dump["aliases"]
         self.types: dict[str, Item] = {each["name"]: each for each in dump["types"]}
@@ -103,9 +106,8 @@ def untyped_answers(description: Description) -> Iterator[str]:
             yield from (f"{f['name']} has no `when`" for f in each["fields"] if "when" not in f)
 
 
-def idle_counts(description: Description) -> Iterator[str]:
+def idle_counts(description: Description, counts: str = COUNTS) -> Iterator[str]:
     """A count that no array names means that only the array's first element is recorded."""
-    counts = r"[nN]um(?!_mip_levels|MipLevel|_?[sS]amples).*|.*Count|work_dim|.*[wW]orkDim"
     for owner, members in description.member_lists():
         used = {member.get("count") for member in members}
         for member in members:

@@ -50,9 +50,10 @@ Claim = tuple[str, str]  # a constant expression, and what is wrong if it is fal
 
 
 class Header:
-    def __init__(self, includes: str, folder: Path) -> None:
+    def __init__(self, includes: str, folder: Path, options: tuple[str, ...] = ()) -> None:
         self.includes = includes
         self.folder = folder
+        self.options = options
         text = self.compile("", "-E", "-P").stdout
         self.text = re.sub(r"__attribute__ ?\(\((?:[^()]|\([^()]*\))*\)\)|\[\[\w+\]\]", "", text)
         self.words = set(re.findall(r"\w+", self.text))
@@ -62,14 +63,23 @@ class Header:
         assert self.prototypes, f"no header was found in {folder}"
 
     def compile(self, body: str, *options: str) -> subprocess.CompletedProcess[str]:
-        command = ["cc", "-std=gnu2x", "-w", f"-I{self.folder}", *options, "-xc", "-"]
+        command = [
+            "cc",
+            "-std=gnu2x",
+            "-w",
+            f"-I{self.folder}",
+            *self.options,
+            *options,
+            "-xc",
+            "-",
+        ]
         return subprocess.run(command, input=self.includes + body, capture_output=True, text=True)
 
     def _prototypes(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
         """Each function's result and parameters, as names and C types."""
         for statement in self.text.split(";"):
             found = re.fullmatch(
-                r"\s*(?:extern)?([\w\s*]+?)\b((?:cl|ur)[A-Z]\w+)\s*\((.*)\)\s*", statement, re.S
+                r"\s*(?:extern)?([\w\s*]+?)\b((?:cl|cu|ur)[A-Z]\w+)\s*\((.*)\)\s*", statement, re.S
             )
             if found and "typedef" not in found[1]:
                 # A description has void* for a callback, and a pointer for an array parameter.
@@ -86,8 +96,8 @@ class Header:
             return None
         return re.findall(r"(\w+)\s*(?:\[\w+\])?;", body[1])
 
-    def refuted(self, claims: list[Claim]) -> list[str]:
-        body = "".join(f'_Static_assert({test}, "{fault}");\n' for test, fault in claims)
+    def refuted(self, claims: list[Claim], typedefs: str = "") -> list[str]:
+        body = typedefs + "".join(f'_Static_assert({test}, "{fault}");\n' for test, fault in claims)
         # Descriptions have no const.
         result = self.compile(BUILT_INS + body, "-fsyntax-only", "-Dconst=", "-include", "stddef.h")
         errors = re.findall(r"error: (.*)", result.stderr)
@@ -108,7 +118,11 @@ def scalar_claims(name: str, described: Item) -> Iterator[Claim]:
 def field_claims(name: str, described: Item, header: Header) -> Iterator[Claim]:
     names = [field["name"] for field in described["fields"]]
     yield str(int(header.field_names(name) in (names, None))), f"{name} has other fields"
-    for field in described["fields"]:
+    yield from layout_claims(name, described["fields"])
+
+
+def layout_claims(name: str, fields: list[Item]) -> Iterator[Claim]:
+    for field in fields:
         where = f"{name}.{field['name']}"
         spelling = re.sub(r"\w+", lambda word: OLDER_TYPES.get(word[0], word[0]), field["spelling"])
         actual = f"__typeof__((({name} *)0)->{field['name']})"
@@ -136,7 +150,9 @@ def type_claims(description: Description, header: Header, absent: set[str]) -> I
                 yield from field_claims(c_name, described, header)
 
 
-def signature_claims(function: Item, header: Header) -> Iterator[Claim]:
+def signature_claims(
+    function: Item, header: Header, mutable_inputs: str = MUTABLE_INPUTS
+) -> Iterator[Claim]:
     members = [function["result"], *function["params"]]
     declared = header.prototypes.get(function["name"], [])
     if [member["name"] for member in members] != [name for name, _ in declared]:
@@ -147,7 +163,7 @@ def signature_claims(function: Item, header: Header) -> Iterator[Claim]:
         yield same_type(c_type, member["spelling"]), f"{where} has another type"
         if name == "result" or "void" in c_type or "*" not in c_type:
             continue
-        if "const" not in c_type and not re.fullmatch(MUTABLE_INPUTS, name):
+        if "const" not in c_type and not re.fullmatch(mutable_inputs, name):
             yield str(int(member["output"])), f"{where} is an output"
         elif "const" in c_type and c_type.count("*") == 1:
             yield str(int(not member["output"])), f"{where} is an input"

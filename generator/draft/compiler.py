@@ -19,7 +19,16 @@ class Source:
     options: tuple[str, ...] = ()
 
     def clang(self, body: str, *options: str) -> str:
-        command = ["clang", "-std=c2x", "-w", f"-I{self.include}", *self.options, *options, "-xc", "-"]
+        command = [
+            "clang",
+            "-std=c2x",
+            "-w",
+            f"-I{self.include}",
+            *self.options,
+            *options,
+            "-xc",
+            "-",
+        ]
         return subprocess.run(
             command, input=self.text + body, stdout=subprocess.PIPE, text=True, check=True
         ).stdout

@@ -94,7 +94,9 @@ class Header:
         for node in tree:
             if re.fullmatch(pattern, node.get("name", "")):
                 self._add(node, bodies)
-        self.numbers = replace(source, text=source.text + self._inner_types).evaluate(self._expressions())
+        self.numbers = replace(source, text=source.text + self._inner_types).evaluate(
+            self._expressions()
+        )
 
     def _add(self, node: Node, bodies: dict[str, Node]) -> None:
         name = node["name"]
