@@ -1,4 +1,6 @@
-add_executable(generator api.c callbacks.c freed.c main.c notes.c records.c shapes.c wrappers.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/conformance.c$")
+add_executable(generator ${sources})
 target_link_libraries(generator schema)
 
 add_executable(conformance conformance.c)

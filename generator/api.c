@@ -19,7 +19,10 @@ static bool add_version(struct api *api, const char *name, struct error *error)
         return false;
     version.meanings = meanings_load(version.schema, &api->meaning, error);
     ARRAY_PUSH(api->versions, version);
-    api->name = version.schema->api;
+    if (!api->name)
+        api->name = memory_string(version.schema->api);
+    for (char *dash; (dash = strchr(api->name, '-'));)
+        *dash = '_';
     if (2 * version.schema->declared_functions > RECORD_KINDS_PER_SCHEMA)
         return error_set(error, "%s has more functions than a schema has kinds", api->name);
     return version.meanings != NULL;
@@ -38,7 +41,8 @@ static bool check_script(const struct script *script, struct error *error)
 {
     ARRAY_EACH(statement, script->statements) {
         bool names_others = statement_is(statement, "amend") ||
-                            statement_is(statement, "meaning") || statement_is(statement, "object");
+                            statement_is(statement, "meaning") ||
+                            statement_is(statement, "object") || statement_is(statement, "hook");
         if (names_others && !check_words(statement, 1, error))
             return false;
         ARRAY_EACH(line, statement->body)
@@ -52,8 +56,14 @@ bool api_load(struct api *api, const char *folder, struct error *error)
 {
     if (!add_file(&api->layout, folder, "interface.api", error) ||
         !add_file(&api->layout, folder, "shapes.api", error) ||
-        !add_file(&api->meaning, folder, "meaning.api", error))
+        !add_file(&api->meaning, folder, "meaning.api", error) ||
+        !add_file(&api->hooks, folder, "hooks.api", error))
         return false;
+    const struct statement *style = script_find(&api->hooks, "hooks");
+    if (!style || !statement_option(style, "place"))
+        return error_set(error, "%s/hooks.api lacks `hooks STYLE place=N`", folder);
+    api->place = strtoul(statement_option(style, "place"), NULL, 10);
+    api->first_kind = RECORD_FIRST_TIMED + RECORD_KINDS_PER_SCHEMA * api->place;
     const struct statement *versions = script_find(&api->layout, "versions");
     if (!versions && !add_version(api, "", error))
         return false;
@@ -63,8 +73,15 @@ bool api_load(struct api *api, const char *folder, struct error *error)
     return check_script(&api->layout, error) && check_script(&api->meaning, error);
 }
 
+bool api_check_hooks(const struct api *api, struct error *error)
+{
+    return check_script(&api->hooks, error);
+}
+
 void api_free(struct api *api)
 {
+    free(api->name);
+    script_free(&api->hooks);
     ARRAY_EACH(version, api->versions) {
         meanings_free(version->meanings);
         schema_free(version->schema);

@@ -14,9 +14,9 @@ struct version {
 };
 
 struct api {
-    const char *name;
-    uint32_t first_kind;
-    struct script layout, meaning;
+    char *name; /* as a part of C names */
+    uint32_t place, first_kind;
+    struct script layout, meaning, hooks;
     ARRAY(struct version) versions;
 };
 
@@ -32,6 +32,8 @@ struct emitter {
 
 /* api.c. Fails on a written line or word that applies to nothing in any version. */
 bool api_load(struct api *api, const char *folder, struct error *error);
+/* Once the hooks are emitted: the same for hooks.api. */
+bool api_check_hooks(const struct api *api, struct error *error);
 void api_free(struct api *api);
 
 /* shapes.c: the tables by which the recorder follows pointers inside structs. */
@@ -50,6 +52,11 @@ void emit_exit(const struct emitter *emitter);
 /* freed.c: before the entry, and after the exit. */
 void emit_freed_checks(const struct emitter *emitter);
 void emit_freed_updates(const struct emitter *emitter);
+
+/* helpers.c: what hooks.api says of this function. */
+void emit_helpers(const struct emitter *emitter, const char *point);
+/* Its first line with this keyword, or NULL. */
+const struct statement *helpers_find_line(const struct emitter *emitter, const char *keyword);
 
 /* One for each way in which a hook meets the calls. Each also writes its declarations. */
 void emit_wrappers(const struct api *api, FILE *source, FILE *header);

@@ -1,7 +1,6 @@
-/* generator wrappers|callbacks|notes PLACE FOLDER STEM
+/* generator FOLDER STEM
  *
- * Writes STEM.c and STEM.h from the description in FOLDER. PLACE, from 0, gives the API its own
- * range of record kinds. */
+ * Writes STEM.c and STEM.h from the description in FOLDER. */
 #include "generator.h"
 
 #include "base/hash.h"
@@ -46,11 +45,14 @@ static void emit_constants(const struct api *api, FILE *header)
             fprintf(header, "#define %s %#lxU\n", constant->name, constant->number);
 }
 
-static bool emit(const struct api *api, const char *style, FILE *source, FILE *header,
-                 struct error *error)
+static bool emit(const struct api *api, FILE *source, FILE *header, struct error *error)
 {
+    const char *style = statement_word(script_find(&api->hooks, "hooks"), 1);
     fprintf(header, "/* Made by the generator. */\n#pragma once\n#include \"recorder/hooks.h\"\n");
     fprintf(source, "/* Made by the generator. */\n#include \"%s_hooks.h\"\n", api->name);
+    ARRAY_EACH(statement, api->hooks.statements)
+        if (statement_is(statement, "include"))
+            fprintf(source, "#include \"%s\"\n", statement_word(statement, 1));
     emit_schema(api, source, header);
     if (api->versions.count == 1)
         emit_constants(api, header);
@@ -63,15 +65,14 @@ static bool emit(const struct api *api, const char *style, FILE *source, FILE *h
         emit_callbacks(api, source, header);
     else if (strcmp(style, "notes") != 0)
         return error_set(error, "`%s` is no kind of hook", style);
-    return true;
+    return api_check_hooks(api, error);
 }
 
-static bool write_files(const struct api *api, const char *style, const char *stem,
-                        struct error *error)
+static bool write_files(const struct api *api, const char *stem, struct error *error)
 {
     char *source_path = memory_format("%s.c", stem), *header_path = memory_format("%s.h", stem);
     FILE *source = fopen(source_path, "w"), *header = fopen(header_path, "w");
-    bool written = source && header ? emit(api, style, source, header, error)
+    bool written = source && header ? emit(api, source, header, error)
                                     : error_from_errno(error, "cannot write %s", source_path);
     if (source && fclose(source) != 0)
         written = error_from_errno(error, "cannot write %s", source_path);
@@ -84,14 +85,13 @@ static bool write_files(const struct api *api, const char *style, const char *st
 
 int main(int argc, char **argv)
 {
-    if (argc != 5) {
-        fputs("usage: generator wrappers|callbacks|notes PLACE FOLDER STEM\n", stderr);
+    if (argc != 3) {
+        fputs("usage: generator FOLDER STEM\n", stderr);
         return EXIT_FAILURE;
     }
-    struct api api = {.first_kind = RECORD_FIRST_TIMED +
-                                    RECORD_KINDS_PER_SCHEMA * strtoul(argv[2], NULL, 10)};
+    struct api api = {0};
     struct error error;
-    bool done = api_load(&api, argv[3], &error) && write_files(&api, argv[1], argv[4], &error);
+    bool done = api_load(&api, argv[1], &error) && write_files(&api, argv[2], &error);
     if (!done)
         fprintf(stderr, "generator: %s\n", error.message);
     api_free(&api);

@@ -112,8 +112,9 @@ void emit_entry(const struct emitter *emitter)
         EMIT(emitter, "        record_store(record, %u, %sa%u, %u);\n", param->offset,
              type_is_scalar(param->type) ? "&" : "", param->index, param->type->size);
     ARRAY_EACH(param, function->params)
-        if (param->is_input && member_has_target(param))
+        if (param->is_input && member_has_target(param) && !param->is_packed)
             emit_capture(emitter, param, false);
+    emit_helpers(emitter, "attach");
     EMIT(emitter, "        record_commit%s(record, %u);\n    }\n",
          function->is_note ? "" : "_entry", entry_kind(emitter));
 }

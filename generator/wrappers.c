@@ -1,14 +1,28 @@
 /* Emits hooks that stand in for the runtime's functions and call them (recorder/hooks.h). */
 #include "generator.h"
 
-enum { EXTENSION_INSTANCES = 4 };
+static const char *hooks_option(const struct emitter *emitter, const char *key)
+{
+    return statement_option(script_find(&emitter->api->hooks, "hooks"), key);
+}
 
+static bool is_exclusive(const struct emitter *emitter)
+{
+    return statement_has_word(script_find(&emitter->api->hooks, "hooks"), "exclusive");
+}
+
+/* A struct that is passed by value is sN, and has no float, so its bytes alone say how it travels.
+ */
 static void emit_params(const struct emitter *emitter, const char *first)
 {
     EMIT(emitter, "(%s", first);
-    ARRAY_EACH(param, emitter->function->params)
-        EMIT(emitter, "%s%s a%u", param->index || *first ? ", " : "", c_type(param->type),
-             param->index);
+    ARRAY_EACH(param, emitter->function->params) {
+        EMIT(emitter, "%s", param->index || *first ? ", " : "");
+        if (type_is_scalar(param->type))
+            EMIT(emitter, "%s a%u", c_type(param->type), param->index);
+        else
+            EMIT(emitter, "struct bytes_%u s%u", param->type->size, param->index);
+    }
     EMIT(emitter, "%s)", emitter->function->params.count || *first ? "" : "void");
 }
 
@@ -16,16 +30,31 @@ static void emit_arguments(const struct emitter *emitter, const char *first, cha
 {
     EMIT(emitter, "(%s", first);
     ARRAY_EACH(param, emitter->function->params)
-        EMIT(emitter, "%s%c%u", param->index || *first ? ", " : "", prefix, param->index);
+        EMIT(emitter, "%s%c%u", param->index || *first ? ", " : "",
+             type_is_scalar(param->type) ? prefix : 's', param->index);
     EMIT(emitter, ");\n");
+}
+
+static void emit_real_call(const struct emitter *emitter, const char *before, char prefix)
+{
+    EMIT(emitter, "    %s((%s (*)", emitter->function->result.type->size ? before : "",
+         c_type(emitter->function->result.type));
+    emit_params(emitter, "");
+    EMIT(emitter, ")*real)");
+    emit_arguments(emitter, "", prefix);
 }
 
 /* Where the program does not ask for the status, or for how much was filled, the hook asks. */
 static void emit_passed_arguments(const struct emitter *emitter)
 {
     const struct function *function = emitter->function;
-    ARRAY_EACH(param, function->params)
-        EMIT(emitter, "    %s p%u = a%u;\n", c_type(param->type), param->index, param->index);
+    EMIT(emitter, "    __attribute__((unused)) uint64_t local[HOOK_LOCAL_WORDS] = {0};\n");
+    ARRAY_EACH(param, function->params) {
+        if (type_is_scalar(param->type))
+            EMIT(emitter, "    %s p%u = a%u;\n", c_type(param->type), param->index, param->index);
+        else
+            EMIT(emitter, "    const void *a%u = &s%u;\n", param->index, param->index);
+    }
     ARRAY_EACH(param, function->params) {
         unsigned i = param->index;
         if (param == function->status)
@@ -40,18 +69,26 @@ static void emit_passed_arguments(const struct emitter *emitter)
     }
 }
 
-static void emit_call(const struct emitter *emitter)
+/* A call that will likely only be counted is made first, and recorded if it turns out otherwise. */
+static void emit_fold_attempt(const struct emitter *emitter, unsigned slot)
+{
+    EMIT(emitter, "    bool was_called = fold_is_ready(%u, %u);\n    if (was_called) {\n    ", slot,
+         entry_kind(emitter));
+    emit_real_call(emitter, "result = ", 'p');
+    EMIT(emitter, "        if (fold_count(%u, result))\n            goto done;\n    }\n", slot);
+}
+
+static void emit_fold_start(const struct emitter *emitter, const struct statement *folds,
+                            unsigned slot)
+{
+    const char *status = statement_word(folds, 1);
+    EMIT(emitter, "    if (status == %s)\n        fold_start(%u, %u, status);\n",
+         *status ? status : "(uint32_t)result", slot, entry_kind(emitter));
+}
+
+static void emit_status(const struct emitter *emitter)
 {
     const struct function *function = emitter->function;
-    const char *result = c_type(function->result.type);
-    emit_passed_arguments(emitter);
-    EMIT(emitter, "    ");
-    if (function->result.type->size)
-        EMIT(emitter, "%s result = ", result);
-    EMIT(emitter, "((%s (*)", result);
-    emit_params(emitter, "");
-    EMIT(emitter, ")*real)");
-    emit_arguments(emitter, "", 'p');
     if (function->status == &function->result)
         EMIT(emitter, "    uint32_t status = result;\n");
     else if (function->status)
@@ -60,7 +97,7 @@ static void emit_call(const struct emitter *emitter)
 
 static void emit_facts(const struct emitter *emitter, const struct effect *effect)
 {
-    const struct statement *facts = script_find(&emitter->api->meaning, "facts");
+    const struct statement *facts = script_find(&emitter->api->hooks, "facts");
     const struct member *made = operand_member(effect->subject);
     const char *api = emitter->api->name, *noun = effect_noun(effect);
     if (!facts || !statement_has_word(facts, noun))
@@ -78,62 +115,65 @@ static void emit_facts(const struct emitter *emitter, const struct effect *effec
     EMIT(emitter, "; i++)\n        %s_made_%s(((uint64_t *)a%u)[i]);\n", api, noun, made->index);
 }
 
-/* Before the exit, so that the log lies inside the call that it belongs to. */
-static void emit_build_log(const struct emitter *emitter)
+static void emit_recorded_call(const struct emitter *emitter, unsigned *fold_slot)
 {
-    const struct effect *builds = function_effect(emitter->function, VERB_BUILDS);
-    if (!builds)
-        return;
-    EMIT(emitter, "    if (status)\n        %s_failed_build(", emitter->api->name);
-    if (operand_member(builds->subject) == &emitter->function->result)
-        EMIT(emitter, "result, status);\n");
-    else
-        EMIT(emitter, "a%u, status);\n", operand_member(builds->subject)->index);
-}
-
-static void emit_resolution(const struct emitter *emitter, const struct effect *effect)
-{
-    const struct member *platform = operand_member(effect->operands[KEY_PLATFORM]);
-    EMIT(emitter, "    if (result)\n        result = %s_resolved(result, (const char *)a%u, ",
-         emitter->api->name, operand_member(effect->operands[KEY_NAME])->index);
-    if (platform)
-        EMIT(emitter, "a%u);\n", platform->index);
-    else
-        EMIT(emitter, "0);\n");
-}
-
-static void emit_body(const struct emitter *emitter, bool is_shared)
-{
-    const struct function *function = emitter->function;
-    EMIT(emitter, "\n%s %s call_%u", is_shared ? "__attribute__((noinline)) static" : "INLINE",
-         c_type(function->result.type), function->index);
-    emit_params(emitter, "void *const *real");
-    EMIT(emitter, "\n{\n");
+    const struct statement *folds = helpers_find_line(emitter, "folds");
+    if (folds)
+        emit_fold_attempt(emitter, ++*fold_slot);
+    emit_helpers(emitter, "before");
     emit_entry(emitter);
-    emit_call(emitter);
+    EMIT(emitter, "%s", folds ? "    if (!was_called)\n    " : "");
+    emit_real_call(emitter, "result = ", 'p');
+    emit_status(emitter);
+    emit_helpers(emitter, "returned");
     EMIT(emitter, "    if (record.start) {\n");
-    emit_build_log(emitter);
     emit_exit(emitter);
     EMIT(emitter, "    }\n");
-    ARRAY_EACH(effect, function->meaning->effects) {
+    ARRAY_EACH(effect, emitter->function->meaning->effects)
         if (effect->verb == VERB_CREATES)
             emit_facts(emitter, effect);
-        else if (effect->verb == VERB_RESOLVES)
-            emit_resolution(emitter, effect);
+    emit_helpers(emitter, "after");
+    if (folds) {
+        emit_fold_start(emitter, folds, *fold_slot);
+        EMIT(emitter, "done:\n");
     }
-    EMIT(emitter, "%s}\n", function->result.type->size ? "    return result;\n" : "");
 }
 
-static unsigned instance_count(const struct function *function)
-{
-    return statement_option(function->declaration, "id") ? 1 : EXTENSION_INSTANCES;
-}
-
-static void emit_wrapper(const struct emitter *emitter)
+static void emit_body(const struct emitter *emitter, bool is_shared, unsigned *fold_slot)
 {
     const struct function *function = emitter->function;
-    unsigned index = function->index, instances = instance_count(function);
-    emit_body(emitter, instances > 1);
+    const char *result = c_type(function->result.type);
+    bool has_result = function->result.type->size;
+    EMIT(emitter, "\n%s %s call_%u", is_shared ? "__attribute__((noinline)) static" : "INLINE",
+         result, function->index);
+    emit_params(emitter, "void *const *real");
+    EMIT(emitter, "\n{\n");
+    if (is_exclusive(emitter)) {
+        EMIT(emitter, "    if (UNLIKELY(record_is_inside)) {\n    ");
+        emit_real_call(emitter, "return ", 'a');
+        EMIT(emitter, "%s    }\n    record_is_inside = true;\n", has_result ? "" : "return;\n");
+    }
+    if (has_result)
+        EMIT(emitter, "    %s result = 0;\n", result);
+    emit_passed_arguments(emitter);
+    emit_recorded_call(emitter, fold_slot);
+    EMIT(emitter, "%s%s}\n", is_exclusive(emitter) ? "    record_is_inside = false;\n" : "",
+         has_result ? "    return result;\n" : "");
+}
+
+static unsigned instance_count(const struct emitter *emitter)
+{
+    const char *instances = hooks_option(emitter, "instances");
+    return statement_option(emitter->function->declaration, "id") || !instances
+               ? 1
+               : strtoul(instances, NULL, 10);
+}
+
+static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
+{
+    const struct function *function = emitter->function;
+    unsigned index = function->index, instances = instance_count(emitter);
+    emit_body(emitter, instances > 1, fold_slot);
     EMIT(emitter, "static void *real_%u[%u];\n", index, instances);
     for (unsigned i = 0; i < instances; i++) {
         char real[32];
@@ -157,8 +197,7 @@ static void emit_row(const struct emitter *emitter)
     const char *id = statement_option(function->declaration, "id");
     EMIT(emitter,
          "    {.name = \"%s\", .slot = %s, .instances = %u, .real = real_%u, .hooks = hooks_%u",
-         function->name, id ? id : "-1", instance_count(function), function->index,
-         function->index);
+         function->name, id ? id : "-1", instance_count(emitter), function->index, function->index);
     const char *const options[] = {"extension", "since", "before"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (statement_option(function->declaration, options[i]))
@@ -172,22 +211,32 @@ static void declare(const struct api *api, FILE *header)
     fprintf(header, "/* The last has no name. */\nextern const struct wrapper %s_wrappers[];\n",
             api->name);
     fprintf(header, "/* The hook's own code defines these. */\n");
-    fprintf(header,
-            "uint64_t %s_resolved(uint64_t address, const char *name, uint64_t platform);\n",
-            api->name);
-    fprintf(header, "void %s_failed_build(uint64_t program, uint32_t status);\n", api->name);
-    const struct statement *facts = script_find(&api->meaning, "facts");
+    const struct statement *facts = script_find(&api->hooks, "facts");
     for (size_t i = 1; facts && i < facts->words.count; i++)
         fprintf(header, "void %s_made_%s(uint64_t handle);\n", api->name, statement_word(facts, i));
+}
+
+static void emit_byte_structs(const struct emitter *emitter)
+{
+    ARRAY_EACH(function, emitter->version->schema->functions)
+        ARRAY_EACH(param, (*function)->params)
+            if (!type_is_scalar(param->type))
+                EMIT(emitter,
+                     "#ifndef BYTES_%1$u\n#define BYTES_%1$u\n"
+                     "struct bytes_%1$u { uint8_t bytes[%1$u]; };\n#endif\n",
+                     param->type->size);
 }
 
 void emit_wrappers(const struct api *api, FILE *source, FILE *header)
 {
     struct emitter emitter = {.out = source, .api = api, .version = &api->versions.items[0]};
+    /* So that two APIs in one program seldom share a slot. */
+    unsigned fold_slot = 16 * api->place;
     declare(api, header);
+    emit_byte_structs(&emitter);
     ARRAY_EACH(function, emitter.version->schema->functions)
         if (!(emitter.function = *function)->is_note)
-            emit_wrapper(&emitter);
+            emit_wrapper(&emitter, &fold_slot);
     fprintf(source, "\nconst struct wrapper %s_wrappers[] = {\n", api->name);
     ARRAY_EACH(function, emitter.version->schema->functions)
         if (!(emitter.function = *function)->is_note)

@@ -8,8 +8,11 @@
 
 #include "base/file.h"
 #include "base/list.h"
+#include "gate/tls_room.h"
 
 #define RECORDER_NAME "libxputrace-recorder.so"
+#define GATE_NAME "libxputrace-gate.so"
+#define NVTX_TOOL "NVTX_INJECTION64_PATH"
 #define DISPATCHER "XPTI_FRAMEWORK_DISPATCHER"
 
 char *hooks_find_recorder(struct error *error)
@@ -65,8 +68,26 @@ static bool wants_xpti(const char *apis)
     return list_contains(apis, ',', "sycl") || list_contains(apis, ',', "ur");
 }
 
+static void open_gate(const char *recorder)
+{
+    const char *auditors = getenv("LD_AUDIT");
+    if (auditors && strstr(auditors, GATE_NAME))
+        return;
+    char *gate = memory_format("%.*s" GATE_NAME, (int)(basename(recorder) - recorder), recorder);
+    char *room = memory_format(TLS_TUNABLE "%zu", tls_reserve(getenv(TLS_VARIABLE)) + TLS_ROOM);
+    add_to_list("LD_AUDIT", ':', gate);
+    add_to_list(TLS_VARIABLE, ':', room);
+    free(gate);
+    free(room);
+}
+
 void hooks_set_environment(const char *recorder, const char *apis)
 {
+    if (list_contains(apis, ',', "cuda") || list_contains(apis, ',', "level-zero"))
+        open_gate(recorder);
+    /* NVTX has room for one tool. */
+    if (!getenv(NVTX_TOOL) || !*getenv(NVTX_TOOL))
+        setenv(NVTX_TOOL, recorder, true);
     /* The last layer is the nearest to the program. */
     if (list_contains(apis, ',', "opencl") && !has_recorder("OPENCL_LAYERS"))
         add_to_list("OPENCL_LAYERS", ':', recorder);
@@ -128,9 +149,6 @@ static char *obstacle_in_library(char *line, const char *apis)
     if (strstr(name, "libsycl.so") && wants_xpti(apis) && hooks_have_rival())
         return memory_string(DISPATCHER
                              " names another tool, and a SYCL program has room for one; unset it");
-    if (strstr(name, "libcuda.so") || strstr(name, "libcudart.so") ||
-        strstr(name, "libze_loader.so"))
-        return memory_format("it uses %s, which this xputrace does not trace", name);
     return NULL;
 }
 

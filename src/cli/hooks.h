@@ -1,12 +1,12 @@
-/* How each API's hook gets into a program, and what can keep it out. Nothing is preloaded: each
- * runtime loads the recorder itself, so a program that uses none is not touched. */
+/* How each API's hook gets into a program, and what can keep it out. Nothing is preloaded: a
+ * runtime loads the recorder itself, or the gate does so at its first call. */
 #ifndef CLI_HOOKS_H
 #define CLI_HOOKS_H
 
 #include "base/error.h"
 
 #define HOOK_API_NAMES "sycl, ur, opencl, cuda, level-zero"
-#define HOOK_DEFAULT_APIS "sycl,ur,opencl"
+#define HOOK_DEFAULT_APIS "sycl,ur,opencl,cuda,level-zero"
 
 /* The recorder's absolute path, which the caller frees. */
 char *hooks_find_recorder(struct error *error);

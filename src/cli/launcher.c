@@ -45,6 +45,8 @@ static void describe_launch(struct launch_page *page, const struct options *opti
     page->start = clock_pair_now(page->clock_source);
     page->start_realtime = clock_nanoseconds(CLOCK_REALTIME);
     page->rank = job_rank();
+    page->records_repeats = options->records_repeats;
+    page->skips_device_times = options->skips_device_times;
     page->lockstep = options->halt != HALT_NEVER;
     snprintf(page->host, sizeof page->host, "%s", job_host());
     snprintf(page->job, sizeof page->job, "%s", job);

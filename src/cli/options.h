@@ -28,6 +28,7 @@ struct options {
     const char *output, *format, *keep, *job;
     char *apis;      /* its own */
     int stack_level; /* -1 leaves it to the command */
+    bool skips_device_times, records_repeats;
     bool requires_calls, follows, shows_all, shows_addresses;
 
     uint64_t disabled_rules;
@@ -36,6 +37,7 @@ struct options {
     struct suppressions suppressions;
     struct baseline baseline;
     enum severity fail_on;
+    bool skips_default_suppressions;
     bool never_fails, allows_incomplete, generates_suppressions;
     const char *suppressions_output;
     int error_status;

@@ -53,10 +53,12 @@ static bool check_usage(const struct options *options, const struct source_plan 
                          "--format %s needs -o FILE when a program is run, since the program has "
                          "the standard streams",
                          options->format);
-    const char *idle = options->keep               ? "--keep"
-                       : options->halt             ? "--halt-on-error"
-                       : options->stack_level >= 0 ? "--stacks"
-                                                   : NULL;
+    const char *idle = options->keep                 ? "--keep"
+                       : options->halt               ? "--halt-on-error"
+                       : options->stack_level >= 0   ? "--stacks"
+                       : options->skips_device_times ? "--no-device-times"
+                       : options->records_repeats    ? "--no-fold"
+                                                     : NULL;
     return options->program || !idle ||
            error_set(error, "%s is for running a program, and has no effect on a recording", idle);
 }
@@ -116,7 +118,7 @@ void source_explain_silence(struct text *out, const struct recording *recording)
     if (!launch->obstacle[0])
         text_add(out, strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0
                           ? " made none of the APIs that --api chose"
-                          : " made no SYCL or OpenCL call that a hook saw; if it should have, "
+                          : " made no call that a hook saw; if it should have, "
                             "`xputrace doctor` tells why");
     text_end_line(out);
 }
@@ -148,6 +150,7 @@ int source_close(struct source *source, int status, struct error *error)
     if (source->was_replayed) {
         struct text warnings = text_to_file(STDERR_FILENO);
         text_faults(&warnings, source->recording);
+        text_notices(&warnings, source->recording);
         if (!has_calls)
             source_explain_silence(&warnings, source->recording);
         text_free(&warnings);

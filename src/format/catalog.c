@@ -5,10 +5,20 @@
 EMBED_TEXT(opencl_meaning, "api/opencl/meaning.api");
 EMBED_TEXT(ur_meaning, "api/ur/meaning.api");
 EMBED_TEXT(sycl_meaning, "api/sycl/meaning.api");
+EMBED_TEXT(cuda_meaning, "api/cuda/meaning.api");
+EMBED_TEXT(level_zero_meaning, "api/level-zero/meaning.api");
+EMBED_TEXT(nvtx_meaning, "api/nvtx/meaning.api");
 
 static const struct {
     const char *api, *text;
-} meaning_texts[] = {{"opencl", opencl_meaning}, {"ur", ur_meaning}, {"sycl", sycl_meaning}};
+} meaning_texts[] = {
+    {"opencl", opencl_meaning},
+    {"ur", ur_meaning},
+    {"sycl", sycl_meaning},
+    {"cuda", cuda_meaning},
+    {"level-zero", level_zero_meaning},
+    {"nvtx", nvtx_meaning},
+};
 
 struct entry {
     struct script layout, meaning;

@@ -58,7 +58,8 @@ struct launch_page {
     int32_t halted_tid; /* this thread must raise `halt_signal`, or for 0 exit, before it goes on */
     int32_t halt_signal;
     uint32_t obstacle_hides_calls;
-    uint8_t reserved[652];
+    uint8_t records_repeats, skips_device_times;
+    uint8_t reserved[650];
 };
 
 enum process_state {
@@ -94,6 +95,7 @@ enum table_kind {
     TABLE_SCHEMA,
     TABLE_FUNCTION,
     TABLE_PROBLEM, /* text: why some calls of this process are not recorded in full */
+    TABLE_NOTICE,  /* text: what else the user should know; no call is missing */
 };
 
 /* Entries are numbered from 1 in the order of the file; 0 names nothing. */
@@ -174,10 +176,20 @@ enum record_kind {
     RECORD_IN_PROGRESS = 1, /* with length 0: the thread is about to read the clock */
     RECORD_STACK,           /* a table number, for the next timed record */
     RECORD_SITE,            /* the same */
+    RECORD_COUNT,           /* a `struct record_count` */
     /* From here on, records are timed. Function `index` of a schema has the kinds
      * first_kind + 2 * index for its entry or note, and one more for its exit. */
     RECORD_FIRST_TIMED = 256,
     RECORD_KINDS_PER_SCHEMA = 2048,
+};
+
+/* Calls that were counted in place of being recorded. It grows until the thread leaves the chunk.
+ */
+struct record_count {
+    uint32_t head;
+    uint32_t kind; /* of their entries */
+    uint32_t status;
+    uint32_t count;
 };
 
 /* A timed record's second word is the ticks since the chunk's begin or its last wide time. With

@@ -59,6 +59,22 @@ void process_note_damage(struct process *process, const char *cause)
     process->is_damaged = true;
 }
 
+void process_add_folded(struct process *process, const struct record_count *count)
+{
+    struct folded more = {process_function(process, count->kind), count->status,
+                          __atomic_load_n(&count->count, __ATOMIC_RELAXED)};
+    if (!more.function || more.function->is_note || !more.count)
+        return;
+    process->calls += more.count;
+    ARRAY_EACH(folded, process->folded) {
+        if (folded->function == more.function && folded->status == more.status) {
+            folded->count += more.count;
+            return;
+        }
+    }
+    ARRAY_PUSH(process->folded, more);
+}
+
 static void learn_schema(struct process *process, uint32_t number)
 {
     struct table_schema entry;
@@ -117,6 +133,8 @@ void process_learn(struct process *process)
             learn_function(process, number);
         else if (kind == TABLE_PROBLEM)
             ARRAY_PUSH(process->problems, memory_string(table_text(table, number, kind, 0)));
+        else if (kind == TABLE_NOTICE)
+            ARRAY_PUSH(process->notices, memory_string(table_text(table, number, kind, 0)));
     }
 }
 
@@ -134,6 +152,10 @@ void process_free(struct process *process)
     ARRAY_EACH(problem, process->problems)
         free(*problem);
     ARRAY_FREE(process->problems);
+    ARRAY_EACH(notice, process->notices)
+        free(*notice);
+    ARRAY_FREE(process->notices);
+    ARRAY_FREE(process->folded);
     free(process->table.path);
     free(process->folder);
     free(process);

@@ -13,14 +13,23 @@ struct process_schema {
     const struct function *functions[RECORD_KINDS_PER_SCHEMA / 2];
 };
 
+/* Calls that were counted in place of being recorded. */
+struct folded {
+    const struct function *function;
+    uint32_t status;
+    uint64_t count;
+};
+
 struct process {
     struct recording *recording;
     const struct launch *launch;
     char *folder;
     struct control_page control; /* a copy, with its strings terminated */
     bool is_running, is_damaged, has_notes;
-    uint64_t calls;         /* read so far */
-    ARRAY(char *) problems; /* the hooks' own words on what they could not record */
+    uint64_t calls;              /* read so far */
+    ARRAY(char *) problems;      /* the hooks' own words on what they could not record */
+    ARRAY(char *) notices;       /* and on what else the user should know */
+    ARRAY(struct folded) folded; /* whole at its end; `calls` has them too */
 
     int64_t start_time;
     uint64_t nanoseconds_per_tick; /* with 32 bits of fraction */
@@ -48,6 +57,7 @@ void process_learn(struct process *process);
 /* Frees what only the reading of its records needs. */
 void process_retire(struct process *process);
 void process_free(struct process *process);
+void process_add_folded(struct process *process, const struct record_count *count);
 void process_note_damage(struct process *process, const char *cause);
 
 enum process_ending process_ending(const struct process *process);

@@ -22,6 +22,7 @@ void stream_free(struct stream *stream)
     chunk_unmap(&stream->cursor.chunk);
     ARRAY_FREE(stream->calls);
     ARRAY_FREE(stream->waiting);
+    ARRAY_FREE(stream->counts);
     free(stream->thread.model);
     free(stream);
 }
@@ -31,8 +32,16 @@ void stream_add_chunk(struct stream *stream, struct chunk chunk)
     ARRAY_PUSH(stream->waiting, chunk);
 }
 
+static void take_counts(struct stream *stream)
+{
+    ARRAY_EACH(count, stream->counts)
+        process_add_folded(stream->thread.process, *count);
+    stream->counts.count = 0;
+}
+
 void stream_close(struct stream *stream)
 {
+    take_counts(stream);
     stream->is_closed = true;
     stream->abandoning = stream->depth;
     stream->next = (struct timed){.time = stream->next.time};
@@ -40,7 +49,7 @@ void stream_close(struct stream *stream)
 
 static struct cursor cursor_at_start(struct chunk chunk)
 {
-    return (struct cursor){chunk, sizeof *chunk.header, chunk.header->begin.ticks};
+    return (struct cursor){chunk, sizeof *chunk.header, chunk.header->begin.ticks, NULL};
 }
 
 /* The head of the record at the cursor, or 0 at the end of the chunk. */
@@ -107,6 +116,8 @@ static inline bool read_timed(struct process *process, struct cursor *cursor, st
             timed->stack = words[1];
         else if (kind == RECORD_SITE)
             timed->site = words[1];
+        else if (kind == RECORD_COUNT && size >= sizeof(struct record_count) && cursor->counts)
+            ARRAY_PUSH(*cursor->counts, (const struct record_count *)words);
     }
     timed->function = NULL;
     return false;
@@ -128,6 +139,7 @@ static void leave_chunk(struct stream *stream)
         keep_copy(&open->call.entry, &open->entry_copy);
         keep_copy(&open->call.exit, &open->exit_copy);
     }
+    take_counts(stream);
     stream->is_over = !header->next_segment && !stream->waiting.count;
     stream->expects_chunk = header->next_segment != 0;
     chunk_unmap(&stream->cursor.chunk);
@@ -143,6 +155,7 @@ static void enter_chunk(struct stream *stream)
         stream->next = (struct timed){.time = stream->next.time};
     }
     stream->cursor = cursor_at_start(chunk);
+    stream->cursor.counts = &stream->counts;
     stream->next_chunk = chunk.header->sequence + 1;
     stream->sequence = chunk.header->first_call;
     stream->is_over = stream->expects_chunk = false;
@@ -226,6 +239,7 @@ static void look_ahead(struct stream *stream, struct open_call *open)
 {
     struct cursor cursor = stream->cursor;
     struct timed timed = stream->next;
+    cursor.counts = NULL;
     for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
         if (timed.function && timed.is_exit && depth-- == 0) {
             if (timed.function == open->call.function)

@@ -5,11 +5,14 @@
 #include "format/chunks.h"
 #include "format/reader.h"
 
+typedef ARRAY(const struct record_count *) count_list;
+
 /* A place among a chunk's records. */
 struct cursor {
     struct chunk chunk;
     uint32_t offset;
     uint64_t base_ticks;
+    count_list *counts; /* gathers those that it passes; NULL in a look ahead */
 };
 
 /* A timed record, with the annotations that came before it. */
@@ -30,6 +33,7 @@ struct stream {
     struct thread thread;
     struct cursor cursor;
     ARRAY(struct chunk) waiting; /* its chunks that were found before it had read this one */
+    count_list counts;           /* in this chunk; they may still grow */
     uint32_t next_chunk;         /* the sequence number that its next chunk should have */
     uint64_t sequence;
 

@@ -110,7 +110,13 @@ static const struct type *selected_type(const struct type *selector, uint64_t nu
 static struct value target_of(const struct value *context, const struct member *member,
                               struct span siblings, struct span bytes)
 {
+    static const struct type byte = {.kind = TYPE_INTEGER, .size = 1};
     const struct type *target = member->type->target, *selected = NULL;
+    if (member->is_packed) {
+        struct value list = with(context, VALUE_LIST, &byte, bytes);
+        list.is_packed = true;
+        return list;
+    }
     if (member->select)
         selected = selected_type(member->select->type, sibling_number(member->select, siblings));
     else if (member->chain && bytes.size >= member->chain->size)
@@ -240,10 +246,28 @@ static bool next_property(const struct value *whole, size_t *position, struct va
     return list.data;
 }
 
+/* Each item has its size in a word before it. */
+static bool next_packed(const struct value *whole, size_t *position, struct value *item)
+{
+    uint32_t size;
+    if (*position + sizeof size > whole->bytes.size)
+        return false;
+    memcpy(&size, whole->bytes.data + *position, sizeof size);
+    *position += sizeof size;
+    if (size > whole->bytes.size - *position)
+        return false;
+    *item =
+        with(whole, VALUE_BYTES, whole->type, (struct span){whole->bytes.data + *position, size});
+    *position += record_padded(size);
+    return true;
+}
+
 bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item)
 {
     struct value ignored;
     key = key ? key : &ignored;
+    if (whole->is_packed)
+        return next_packed(whole, position, item);
     if (whole->kind == VALUE_STRUCT)
         return next_field(whole, position, key, item);
     if (whole->kind == VALUE_MAP && whole->type->kind == TYPE_PROPERTIES)

@@ -22,8 +22,8 @@ struct value {
      * processor if its parts were stored one by one. */
     enum value_kind kind : 8;
     bool is_cut : 1; /* there was more than was recorded */
-    bool at_exit : 1, has_sized_items : 1;
-    uint64_t depth : 53;
+    bool at_exit : 1, has_sized_items : 1, is_packed : 1;
+    uint64_t depth : 52;
 };
 
 /* The bytes at `data` as an integer of this type. */

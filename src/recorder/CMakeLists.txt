@@ -1,23 +1,22 @@
 add_subdirectory(unwind)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c opencl/*.c xpti/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+list(FILTER sources EXCLUDE REGEX "/unwind/[^/]*$")
 add_library(xputrace-recorder MODULE ${sources})
 
-# `place` gives the API its range of record kinds.
-function(add_hooks api style place)
+file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/api/*/hooks.api)
+foreach(description ${descriptions})
+  get_filename_component(folder ${description} DIRECTORY)
+  get_filename_component(api ${folder} NAME)
+  string(REPLACE "-" "_" api ${api})
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${api}_hooks)
-  set(folder ${PROJECT_SOURCE_DIR}/api/${api})
+  file(GLOB parts ${folder}/*.api)
   add_custom_command(OUTPUT ${stem}.c ${stem}.h
-    COMMAND generator ${style} ${place} ${folder} ${stem}
-    DEPENDS generator ${folder}/interface.api ${folder}/shapes.api ${folder}/meaning.api)
+    COMMAND generator ${folder} ${stem} DEPENDS generator ${parts})
   target_sources(xputrace-recorder PRIVATE ${stem}.c ${stem}.h)
   # Line tables are all that a reader of a stack needs, and full debug information takes long.
   set_source_files_properties(${stem}.c PROPERTIES COMPILE_OPTIONS -g1)
-endfunction()
-
-add_hooks(opencl wrappers 0)
-add_hooks(ur callbacks 1)
-add_hooks(sycl notes 2)
+endforeach()
 
 target_include_directories(xputrace-recorder SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(xputrace-recorder PRIVATE -fno-strict-aliasing -fno-plt)

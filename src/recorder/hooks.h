@@ -4,10 +4,14 @@
 #define RECORDER_HOOKS_H
 
 #include "recorder/capture.h"
+#include "recorder/fold.h"
 #include "recorder/freed.h"
 #include "recorder/table.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+
+/* The size of `local`, in which the functions of hooks.api keep what they need during one call. */
+enum { HOOK_LOCAL_WORDS = 4 };
 
 /* hooks[i] records a call of real[i]. A function that is looked up by name has several, since each
  * driver has its own address for it. */
@@ -20,6 +24,11 @@ struct wrapper {
     const char *extension;
     const char *since, *before; /* the versions of the extension that have this signature */
 };
+
+/* The hook that records calls of `real`; that itself if all the wrapper's instances are taken. */
+void *wrapper_claim(const struct wrapper *wrapper, void *real);
+/* NULL if there is none of that name. The last of `wrappers` has no name. */
+const struct wrapper *wrapper_find(const struct wrapper *wrappers, const char *name);
 
 struct callback {
     const char *name; /* NULL where no function has this id */

@@ -38,8 +38,9 @@ __attribute__((constructor)) static void find_launch(void)
         char *slash = strrchr(memcpy(recording, path, strlen(path) + 1), '/');
         *slash = '\0';
         launch_name = slash + 1;
-        settings = (struct settings){launch->clock_source, launch->stack_level,
-                                     launch->lockstep ? launch : NULL};
+        settings = (struct settings){
+            launch->clock_source, launch->stack_level, launch->lockstep ? launch : NULL,
+            !launch->records_repeats && !launch->lockstep, !launch->skips_device_times};
         if (!(process = storage_pages_until_fork(sizeof *process)))
             report_failed_attach();
     }

@@ -40,6 +40,7 @@ struct settings {
     enum clock_source clock_source;
     enum stack_level stack_level;
     struct launch_page *lockstep; /* NULL unless threads wait for the launcher */
+    bool folds, takes_device_times;
 };
 
 extern struct settings settings;

@@ -5,6 +5,7 @@
 #include "recorder/unwind/unwind.h"
 
 THREAD_LOCAL unsigned record_nesting;
+THREAD_LOCAL bool record_is_inside;
 
 void record_commit_slowly(struct record record, uint32_t kind)
 {

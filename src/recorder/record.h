@@ -26,6 +26,10 @@ struct record {
 /* How many calls of a higher API this thread is inside. Nested calls take no stack. */
 extern THREAD_LOCAL unsigned record_nesting;
 
+/* Set while this thread is in a call of an `exclusive` API. Calls of such an API that the runtime
+ * or the hook makes meanwhile are not the program's, and are not recorded. */
+extern THREAD_LOCAL bool record_is_inside;
+
 INLINE struct record record_begin(size_t size, size_t slack)
 {
     struct recorded_thread *thread = this_thread;

@@ -71,6 +71,11 @@ void table_problem(const char *format, ...)
     table_intern(TABLE_PROBLEM, text, strlen(text));
 }
 
+void table_notice(const char *text)
+{
+    table_intern(TABLE_NOTICE, text, strlen(text));
+}
+
 /* All processes share one copy. It gets its name by a rename, so nobody sees a part of it. */
 static bool store_schema_file(const struct api_schema *schema)
 {
@@ -104,7 +109,11 @@ void table_add_schema(const struct api_schema *schema, const char *version)
 {
     struct guard guard;
     bool attached = process_lock(&guard);
-    schemas[schema_count++] = (struct added_schema){schema, version};
+    unsigned place = 0;
+    while (place < schema_count && schemas[place].schema != schema)
+        place++;
+    if (place == schema_count)
+        schemas[schema_count++] = (struct added_schema){schema, version};
     /* A reader skips the records of a schema that it is not given. */
     if (attached && !table_declare_schemas()) {
         process_note_fault(errno);

@@ -22,7 +22,10 @@ uint32_t table_stack(const struct table_stack *stack, size_t depth);
 /* Says, to the user, why this process is not recorded in full. */
 void table_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A hook calls this once, before it records. `version` is not copied. */
+/* Says what else the user should know, such as why there are no device times. */
+void table_notice(const char *text);
+
+/* A hook calls this before it records; a repeat does nothing. `version` is not copied. */
 void table_add_schema(const struct api_schema *schema, const char *version);
 
 /* With the process's lock. */

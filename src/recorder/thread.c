@@ -88,6 +88,7 @@ static void leave_chunk(struct recorded_thread *thread, const uint8_t *end)
     chunk->end_ticks = clock_ticks(settings.clock_source);
     /* Release, paired with the acquire in the reader's chunk_is_finished. */
     __atomic_store_n(&chunk->used, end - (uint8_t *)chunk, __ATOMIC_RELEASE);
+    memset(thread->folds, 0, sizeof thread->folds);
     munmap(chunk, chunk->size);
     thread->chunk = NULL;
     thread->limit = NULL;

@@ -13,7 +13,7 @@
  * writing a record comes to thread_make_room, which counts the call as lost. */
 #define CURSOR_BUSY ((uint8_t *)(UINTPTR_MAX / 2))
 
-enum { THREAD_SCRATCH_SIZE = 5 << 10 };
+enum { THREAD_SCRATCH_SIZE = 5 << 10, THREAD_FOLD_SLOTS = 32 };
 
 /* In the child of a fork this is zero, so there is no room, and no call has to check for one. */
 struct recorded_thread {
@@ -24,7 +24,8 @@ struct recorded_thread {
     uint64_t base_ticks; /* what short times count from */
     struct chunk_header *chunk;
     uint32_t number, chunks;
-    uint32_t losses; /* since it last had a chunk */
+    uint32_t losses;                               /* since it last had a chunk */
+    struct record_count *folds[THREAD_FOLD_SLOTS]; /* fold.h; they lie in `chunk` */
     struct readable_pages pages;
     uint64_t scratch[THREAD_SCRATCH_SIZE / 8]; /* for a hook's own state */
 };

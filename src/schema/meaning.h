@@ -15,7 +15,8 @@
     X(LAUNCHES, "launches") X(BUILDS, "builds") X(WAITS, "waits") X(POLLS, "polls") \
     X(COMPLETES, "completes") X(WATCHES, "watches") X(OBSCURES, "obscures") X(BEGINS, "begins") \
     X(ENDS, "ends") X(REPORTS, "reports") X(RESOLVES, "resolves") X(TOLERATES, "tolerates") \
-    X(PROBES, "probes") X(DEPRECATED, "deprecated")
+    X(PROBES, "probes") X(DEPRECATED, "deprecated") X(TIMES, "times") X(OPENS, "opens") \
+    X(CLOSES, "closes") X(MENTIONS, "mentions")
 
 #define KEYS(X) \
     X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent") \
@@ -32,7 +33,9 @@
     X(ORIGIN_Z, "z") X(ROW_PITCH, "row-pitch") X(SLICE_PITCH, "slice-pitch") \
     X(POINTER, "pointer") X(FOR_READING, "for-reading") X(FOR_WRITING, "for-writing") \
     X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local") X(GLOBAL, "global") \
-    X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform") X(SUCCESSOR, "successor")
+    X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform") X(SUCCESSOR, "successor") \
+    X(THREAD, "thread") X(BEGIN, "begin") X(END, "end") X(DIRECTION, "direction") X(ID, "id") \
+    X(DOMAIN, "domain")
 
 #define VERB_NAME(name, word) VERB_##name,
 enum verb { VERBS(VERB_NAME) VERB_COUNT };

@@ -41,7 +41,7 @@ struct member {
     uint32_t offset; /* in its struct, or in the fixed part of its record */
     uint32_t index;  /* among its siblings */
 
-    bool is_input, is_output, always, opaque;
+    bool is_input, is_output, always, opaque, is_packed;
     uint64_t fixed_count; /* 0 if not given */
     const struct member *count, *filled, *lengths, *select;
     const struct type *chain;
@@ -120,7 +120,7 @@ static inline bool member_has_target(const struct member *member)
 {
     return member->type->kind == TYPE_POINTER && !member->opaque &&
            (member->type->target->kind != TYPE_VOID || member->count || member->fixed_count ||
-            member->chain);
+            member->chain || member->is_packed);
 }
 
 #endif

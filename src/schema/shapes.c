@@ -18,6 +18,9 @@ static bool set_direction(struct member *member, const char *word)
         member->always = true;
     } else if (strcmp(word, "opaque") == 0) {
         member->opaque = true;
+    } else if (strcmp(word, "packed") == 0) {
+        member->is_packed = true;
+        member->opaque = false;
     } else {
         return false;
     }

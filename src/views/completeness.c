@@ -77,15 +77,33 @@ static void warn(struct text *out, const char *first, const char *second)
     text_end_line(out);
 }
 
-/* Each problem once, though every rank of a job may have it. */
+static bool is_news(struct map *told, char *text)
+{
+    void **slot = map_slot_string(told, text);
+    return !*slot && (*slot = text);
+}
+
+/* Each once, though every rank of a job may have it. */
 static void warn_of_problems(struct text *out, const struct recording *recording)
 {
     struct map told = {0};
+    ARRAY_EACH(process, recording->processes)
+        ARRAY_EACH(problem, (*process)->problems)
+            if (is_news(&told, *problem))
+                warn(out, *problem, "");
+    map_clear(&told, NULL);
+}
+
+void text_notices(struct text *out, const struct recording *recording)
+{
+    struct map told = {0};
     ARRAY_EACH(process, recording->processes) {
-        ARRAY_EACH(problem, (*process)->problems) {
-            void **slot = map_slot_string(&told, *problem);
-            if (!*slot)
-                warn(out, *slot = *problem, "");
+        ARRAY_EACH(notice, (*process)->notices) {
+            if (!is_news(&told, *notice))
+                continue;
+            text_begin_message(out, BLUE, "note: ");
+            text_safe(out, *notice);
+            text_end_line(out);
         }
     }
     map_clear(&told, NULL);

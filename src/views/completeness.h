@@ -21,4 +21,7 @@ void text_faults(struct text *out, const struct recording *recording);
 /* Starts a line of xputrace's own, such as "xputrace: warning: ". */
 void text_begin_message(struct text *out, enum colour colour, const char *label);
 
+/* What the hooks had to say besides. */
+void text_notices(struct text *out, const struct recording *recording);
+
 #endif

@@ -63,28 +63,15 @@ static bool has_signature(const struct wrapper *wrapper, uint64_t platform)
            (!wrapper->before || version < parse_version(wrapper->before));
 }
 
-static void *claim(const struct wrapper *wrapper, void *real)
-{
-    for (unsigned i = 0; i < wrapper->instances; i++) {
-        void *held = NULL;
-        /* Relaxed: whatever gives the hook's address to another thread orders this store too. */
-        if (__atomic_compare_exchange_n(&wrapper->real[i], &held, real, false, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED) ||
-            held == real)
-            return wrapper->hooks[i];
-    }
-    table_problem("more than %u drivers offer %s; calls to the others are not recorded",
-                  wrapper->instances, wrapper->name);
-    return real;
-}
-
-uint64_t opencl_resolved(uint64_t address, const char *name, uint64_t platform)
+void opencl_resolved(uint64_t *address, uint64_t name, uint64_t platform)
 {
     /* For a function that has a slot, the loader returns its own entry, which comes to the layer.
      */
-    for (const struct wrapper *wrapper = opencl_wrappers; wrapper->name; wrapper++)
-        if (wrapper->slot < 0 && strcmp(wrapper->name, name) == 0 &&
-            has_signature(wrapper, platform))
-            return (uint64_t)claim(wrapper, (void *)address);
-    return address;
+    for (const struct wrapper *wrapper = opencl_wrappers; *address && wrapper->name; wrapper++) {
+        if (wrapper->slot < 0 && strcmp(wrapper->name, (const char *)name) == 0 &&
+            has_signature(wrapper, platform)) {
+            *address = (uint64_t)wrapper_claim(wrapper, (void *)*address);
+            return;
+        }
+    }
 }

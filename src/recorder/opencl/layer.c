@@ -1,6 +1,6 @@
 #include "recorder/opencl/layer.h"
 
-#include <dlfcn.h>
+#include "recorder/binding.h"
 
 /* From CL/cl_layer.h. */
 enum { LAYER_API_VERSION_QUERY = 0x4240, LAYER_NAME_QUERY = 0x4241, LAYER_API_VERSION = 100 };
@@ -11,10 +11,7 @@ static const void *below;
 
 void *layer_real(const char *name)
 {
-    const struct wrapper *wrapper = opencl_wrappers;
-    while (strcmp(wrapper->name, name) != 0)
-        wrapper++;
-    return wrapper->real[0];
+    return wrapper_find(opencl_wrappers, name)->real[0];
 }
 
 EXPORTED int32_t clGetLayerInfo(uint32_t query, size_t size, void *value, size_t *size_out)
@@ -33,13 +30,17 @@ EXPORTED int32_t clGetLayerInfo(uint32_t query, size_t size, void *value, size_t
     return CL_SUCCESS;
 }
 
-/* A program that closed the loader and opened it again would leave `dispatch` pointing at nothing.
- */
-static void keep_loaded(const void *address)
+/* The wrappers can serve one loader, which `loader` stands for. */
+static bool serve(const void *loader)
 {
-    Dl_info info;
-    if (dladdr(address, &info))
-        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    const void *served = NULL;
+    if (__atomic_compare_exchange_n(&below, &served, loader, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED) ||
+        served == loader)
+        return true;
+    table_problem("the program has two OpenCL loaders, and calls through the second one are "
+                  "not recorded");
+    return false;
 }
 
 static void install(void *const *target, uint32_t slots)
@@ -59,17 +60,26 @@ EXPORTED int32_t clInitLayer(uint32_t slots, void *const *target, uint32_t *slot
 {
     if (!process_records("opencl") || !target || !slots_out || !dispatch_out)
         return (int32_t)CL_INVALID_VALUE;
-    const void *none = NULL;
-    if (!__atomic_compare_exchange_n(&below, &none, target, false, __ATOMIC_RELAXED,
-                                     __ATOMIC_RELAXED)) {
-        table_problem("the program has two OpenCL loaders, and calls through the second one are "
-                      "not recorded");
+    if (below == target || !serve(target))
         return (int32_t)CL_INVALID_OPERATION;
-    }
     *slots_out = slots < SLOT_LIMIT ? slots : SLOT_LIMIT;
     *dispatch_out = dispatch;
     install(target, *slots_out);
-    keep_loaded(__builtin_return_address(0));
+    binding_keep_loaded(__builtin_return_address(0));
     table_add_schema(&opencl_schema, "");
     return CL_SUCCESS;
+}
+
+/* For a loader that has no layers, such as the CUDA toolkit's. */
+void *opencl_bind(const struct gate_library *library, const struct gate_function *function)
+{
+    const struct wrapper *own = wrapper_find(opencl_wrappers, function->name);
+    if (!own || !serve(library))
+        return function->real;
+    for (const struct wrapper *wrapper = opencl_wrappers; wrapper->name; wrapper++)
+        if (wrapper->slot >= 0 && !wrapper->real[0])
+            wrapper->real[0] = binding_real(library, wrapper->name);
+    binding_keep_loaded(function->real);
+    table_add_schema(&opencl_schema, "");
+    return wrapper_claim(own, function->real);
 }

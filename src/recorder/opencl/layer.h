@@ -11,4 +11,8 @@ typedef int32_t info_function(uint64_t handle, uint32_t name, size_t size, void 
 /* The function below the layer, for questions of the hook's own, which are not recorded. */
 void *layer_real(const char *name);
 
+/* hooks.api places these. */
+void opencl_resolved(uint64_t *address, uint64_t name, uint64_t platform);
+void opencl_failed_build(uint64_t program, uint32_t status);
+
 #endif

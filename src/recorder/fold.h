@@ -1,0 +1,29 @@
+/* Counts the repeats of a call that says nothing new, such as a poll that finds no change. The
+ * count lies in the thread's own chunk, so it takes no atomic operation, and survives a kill. */
+#ifndef RECORDER_FOLD_H
+#define RECORDER_FOLD_H
+
+#include "recorder/record.h"
+
+/* After a recorded call: from now on, those of its kind and status are counted. */
+void fold_start(unsigned slot, uint32_t kind, uint32_t status);
+
+INLINE bool fold_is_ready(unsigned slot, uint32_t kind)
+{
+    const struct record_count *count = this_thread->folds[slot % THREAD_FOLD_SLOTS];
+    return count && count->kind == kind;
+}
+
+/* False if the call must be recorded after all. */
+INLINE bool fold_count(unsigned slot, uint32_t status)
+{
+    struct record_count **count = &this_thread->folds[slot % THREAD_FOLD_SLOTS];
+    if (UNLIKELY(!*count || (*count)->status != status || (*count)->count == UINT32_MAX)) {
+        *count = NULL;
+        return false;
+    }
+    __atomic_store_n(&(*count)->count, (*count)->count + 1, __ATOMIC_RELAXED);
+    return true;
+}
+
+#endif
