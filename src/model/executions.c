@@ -1,0 +1,416 @@
+#include "model/executions.h"
+
+#include <sys/queue.h>
+
+#include "format/recording.h"
+#include "model/names.h"
+#include "symbols/demangle.h"
+
+enum {
+    /* Past this many calls whose times have not come, the oldest are forgotten. */
+    UNTIMED_LIMIT = 1 << 18,
+    /* So many calls are kept for more pieces of their work. */
+    PARTLY_TIMED_LIMIT = 1 << 12,
+    /* A device's clock is matched to the host's only so well, in nanoseconds, */
+    CLOCK_ERROR = 100 * 1000,
+    /* and the host's two clocks part by less than one in this many. */
+    CLOCK_DRIFT = 5000,
+    DIRECTION_FILL = DIRECTIONS,
+};
+
+#define STARTING_VERBS (VERB_BIT(ENQUEUES) | VERB_BIT(APPENDS) | VERB_BIT(RUNS))
+
+struct submission_key {
+    uint64_t thread, sequence;
+};
+
+TAILQ_HEAD(submission_list, submission);
+
+struct submissions {
+    struct submission_list list; /* the oldest first */
+    size_t count;
+};
+
+/* A call of the lowest API, which is the one that a note names. */
+struct submission {
+    struct submission_key key;
+    struct submitter submitter;
+    enum execution_kind kind;
+    bool is_continuation, may_recur;
+    struct work work;
+    struct object *queue, *event;
+    /* The work lies between the first and the last. */
+    int64_t entered, returned, seen_done;
+    struct submissions *age;
+    struct submission_list *unawaited;
+    TAILQ_ENTRY(submission) by_age, by_queue;
+};
+
+struct ledger {
+    struct map by_call, by_event;
+    struct map unawaited; /* for each queue, its submissions that no wait has covered */
+    struct map names;     /* demangled, by what a note says */
+    struct map schemas;   /* those with a note of times */
+    struct submissions untimed, partly_timed;
+};
+
+static struct ledger *ledger_of(struct executions *executions, const struct process *process)
+{
+    struct ledger *ledger = map_get_number(&executions->processes, (uintptr_t)process);
+    if (!ledger) {
+        *map_slot_number(&executions->processes, (uintptr_t)process) = ledger = NEW(struct ledger);
+        TAILQ_INIT(&ledger->untimed.list);
+        TAILQ_INIT(&ledger->partly_timed.list);
+    }
+    return ledger;
+}
+
+static void remove_object(struct map *map, const struct object *object)
+{
+    uint64_t key = (uintptr_t)object;
+    map_remove(map, &key, sizeof key);
+}
+
+static void set_age(struct submission *submission, struct submissions *age)
+{
+    if (submission->age) {
+        TAILQ_REMOVE(&submission->age->list, submission, by_age);
+        submission->age->count--;
+    }
+    submission->age = age;
+    if (age) {
+        TAILQ_INSERT_TAIL(&age->list, submission, by_age);
+        age->count++;
+    }
+}
+
+static void leave_queue(struct submission *submission)
+{
+    if (submission->unawaited)
+        TAILQ_REMOVE(submission->unawaited, submission, by_queue);
+    submission->unawaited = NULL;
+}
+
+static void forget(struct ledger *ledger, struct submission *submission)
+{
+    set_age(submission, NULL);
+    leave_queue(submission);
+    map_remove(&ledger->by_call, &submission->key, sizeof submission->key);
+    if (submission->event)
+        remove_object(&ledger->by_event, submission->event);
+    object_drop(submission->event);
+    object_drop(submission->queue);
+    object_drop(submission->work.kernel);
+    free(submission);
+}
+
+static void trim(struct ledger *ledger, struct submissions *age, size_t limit)
+{
+    while (age->count > limit)
+        forget(ledger, TAILQ_FIRST(&age->list)); // NOLINT(clang-analyzer-unix.Malloc)
+}
+
+static bool may_be_timed(struct ledger *ledger, const struct call *call)
+{
+    if (!(call->function->meaning->verbs & STARTING_VERBS) || call->function->is_note ||
+        call->thread->process->launch->page.skips_device_times)
+        return false;
+    const struct schema *schema = call->function->schema;
+    const void **note = (const void **)map_slot_number(&ledger->schemas, (uintptr_t)schema);
+    if (!*note) {
+        *note = schema;
+        ARRAY_EACH(function, schema->functions)
+            if (function_does(*function, VERB_TIMES))
+                *note = *function;
+    }
+    return *note != schema;
+}
+
+uint64_t action_filled_bytes(const struct action *action)
+{
+    uint64_t bytes = 0;
+    if (action->work.count)
+        return 0;
+    ARRAY_EACH(access, action->accesses)
+        if (access->route == BY_CALL && access->mode == ACCESS_WRITE)
+            bytes += region_size(&access->region);
+    return bytes;
+}
+
+/* Beneath a launch, a runtime may also move the kernel's buffers. */
+static void describe(struct submission *submission, const struct action *outer,
+                     const struct action *inner)
+{
+    submission->kind = EXECUTION_OTHER;
+    if (action_does(outer, VERB_RUNS) || outer->work.count > 1)
+        return;
+    struct work work = outer->work.count ? outer->work.items[0]
+                                         : (struct work){.bytes = action_filled_bytes(outer)};
+    if (work.kernel ? !action_does(inner, VERB_LAUNCHES) : !outer->work.count && !work.bytes)
+        return;
+    submission->kind = work.kernel         ? EXECUTION_KERNEL
+                       : outer->work.count ? EXECUTION_COPY
+                                           : EXECUTION_FILL;
+    submission->work = work;
+    object_hold(work.kernel);
+}
+
+static struct submission *find(const struct ledger *ledger, uint64_t thread, uint64_t sequence)
+{
+    struct submission_key key = {thread, sequence};
+    return map_get(&ledger->by_call, &key, sizeof key);
+}
+
+static bool continues(const struct ledger *ledger, const struct submission *submission)
+{
+    enum { LOOK_BACK = 8 };
+    const struct submission_key *key = &submission->key;
+    for (uint64_t back = 1;
+         back <= LOOK_BACK && back < key->sequence - submission->submitter.sequence; back++) {
+        const struct submission *earlier = find(ledger, key->thread, key->sequence - back);
+        if (earlier && earlier->kind == submission->kind)
+            return true;
+    }
+    return false;
+}
+
+static void remember(struct executions *executions, struct ledger *ledger,
+                     const struct action *action)
+{
+    const struct call *call = action->call, *top = call;
+    while (top->is_beneath)
+        top = top->parent;
+    const struct action *outer = top->model;
+    struct submission *submission = find(ledger, call->thread->number, call->sequence);
+    if (submission) /* only in a damaged recording */
+        forget(ledger, submission);
+    submission = NEW(struct submission);
+    *submission = (struct submission){
+        .key = {call->thread->number, call->sequence},
+        .submitter = {origin_of(top), top->thread->number, top->thread->tid, top->sequence,
+                      executions->tag ? executions->tag(executions->context, outer) : 0},
+        .may_recur = action_does(action, VERB_APPENDS),
+        .queue = object_hold(outer->queue ? outer->queue : action->queue),
+        .entered = call->begin,
+        .returned = INT64_MAX,
+        .seen_done = INT64_MAX,
+    };
+    describe(submission, outer, action);
+    submission->is_continuation = continues(ledger, submission);
+    *map_slot(&ledger->by_call, &submission->key, sizeof submission->key) = submission;
+    set_age(submission, &ledger->untimed);
+    trim(ledger, &ledger->untimed, UNTIMED_LIMIT);
+}
+
+static void see_done(struct submission *submission, int64_t time)
+{
+    if (time < submission->seen_done)
+        submission->seen_done = time;
+    leave_queue(submission);
+}
+
+static void join_queue(struct ledger *ledger, struct submission *submission,
+                       const struct object *queue)
+{
+    struct submission_list **list =
+        (struct submission_list **)map_slot_number(&ledger->unawaited, (uintptr_t)queue);
+    if (!*list) {
+        *list = NEW(struct submission_list);
+        TAILQ_INIT(*list);
+    }
+    submission->unawaited = *list;
+    TAILQ_INSERT_TAIL(*list, submission, by_queue);
+}
+
+static void finish_submitting(struct ledger *ledger, const struct action *action)
+{
+    const struct call *call = action->call;
+    struct submission *submission = find(ledger, call->thread->number, call->sequence);
+    if (!submission || !call->has_returned || submission->may_recur)
+        return;
+    if (call->failed) {
+        forget(ledger, submission);
+        return;
+    }
+    submission->returned = call->end;
+    const struct effect *enqueues = function_effect(call->function, VERB_ENQUEUES);
+    if (enqueues && effect_number(call, enqueues, KEY_BLOCKING))
+        see_done(submission, call->end);
+    else if (action->queue)
+        join_queue(ledger, submission, action->queue);
+    ARRAY_EACH(made, action->made) {
+        if (object_is(*made, ROLE_EVENT) && !submission->event) {
+            submission->event = object_hold(*made);
+            *map_slot_number(&ledger->by_event, (uintptr_t)*made) = submission;
+        }
+    }
+}
+
+static void await_queue(struct ledger *ledger, const struct object *queue, const struct call *wait)
+{
+    struct submission_list *list = map_get_number(&ledger->unawaited, (uintptr_t)queue);
+    if (!list)
+        return;
+    while (!TAILQ_EMPTY(list) && TAILQ_FIRST(list)->returned <= wait->begin)
+        see_done(TAILQ_FIRST(list), wait->end);
+}
+
+static void await(struct ledger *ledger, const struct action *action, const struct effect *effect)
+{
+    struct numbers handles = operand_numbers(action->call, effect->subject);
+    for (uint64_t handle; numbers_next(&handles, &handle);) {
+        struct object *object =
+            space_find(action->space, handle, operand_object_type(effect->subject));
+        struct submission *submission = map_get_number(&ledger->by_event, (uintptr_t)object);
+        if (submission)
+            see_done(submission, action->call->end);
+        else if (object_is(object, ROLE_QUEUE))
+            await_queue(ledger, object, action->call);
+    }
+}
+
+/* Moves the times within what the calls allow, by no more than the clocks' error. The length is
+ * the device's own, and stays. */
+static bool place_in_time(struct execution *execution, const struct submission *submission,
+                          const struct call *note, const struct effect *effect)
+{
+    const struct process *process = execution->process;
+    uint64_t begin = effect_number(note, effect, KEY_BEGIN);
+    uint64_t end = effect_number(note, effect, KEY_END);
+    int64_t earliest = submission->entered;
+    int64_t latest = submission->seen_done < note->begin ? submission->seen_done : note->begin;
+    if (!begin || end < begin || latest < earliest || end - begin > (uint64_t)latest - earliest)
+        return false;
+    int64_t length = (int64_t)(end - begin);
+    int64_t elapsed = (int64_t)(begin - process->control.start.nanoseconds);
+    __int128 told = (__int128)process->start_time + elapsed;
+    int64_t placed = told < earliest          ? earliest
+                     : told > latest - length ? latest - length
+                                              : (int64_t)told;
+    __int128 error = CLOCK_ERROR + ((__int128)latest - process->start_time) / CLOCK_DRIFT;
+    execution->begin = placed;
+    execution->end = placed + length;
+    return told - placed <= error && placed - told <= error;
+}
+
+static const char *demangled(struct ledger *ledger, const struct value *name)
+{
+    char **shown = (char **)map_slot(&ledger->names, name->bytes.data, name->bytes.size);
+    if (!*shown) {
+        char *raw = memory_copy(name->bytes.data, name->bytes.size);
+        *shown = demangle(raw);
+        free(raw);
+    }
+    return *shown;
+}
+
+/* What the note itself says of the work. False if it says nothing. */
+static bool describe_piece(struct execution *execution, struct ledger *ledger,
+                           const struct call *note, const struct effect *effect)
+{
+    struct value name;
+    uint64_t direction;
+    if (operand_value(note, effect->operands[KEY_NAME], &name) && name.kind == VALUE_STRING &&
+        name.bytes.size) {
+        execution->kind = EXECUTION_KERNEL;
+        execution->name = demangled(ledger, &name);
+        return true;
+    }
+    execution->bytes = effect_number(note, effect, KEY_SIZE);
+    if (!execution->bytes || !operand_number(note, effect->operands[KEY_DIRECTION], &direction) ||
+        direction > DIRECTION_FILL)
+        return false;
+    execution->kind = direction == DIRECTION_FILL ? EXECUTION_FILL : EXECUTION_COPY;
+    execution->direction = direction == DIRECTION_FILL ? 0 : direction;
+    return true;
+}
+
+static void describe_whole(struct execution *execution, const struct submission *submission,
+                           bool is_continuation)
+{
+    const struct work *work = &submission->work;
+    execution->kind = submission->kind;
+    execution->name = work->kernel ? kernel_name(work->kernel) : NULL;
+    execution->direction = work->direction;
+    execution->is_continuation = is_continuation;
+    execution->bytes = is_continuation ? 0 : work->bytes;
+}
+
+static void take_time(struct executions *executions, struct ledger *ledger, const struct call *note,
+                      const struct effect *effect)
+{
+    uint64_t sequence, thread = note->thread->number;
+    operand_number(note, effect->operands[KEY_THREAD], &thread);
+    struct submission *submission =
+        operand_number(note, effect->subject, &sequence) ? find(ledger, thread, sequence) : NULL;
+    struct execution execution = {.process = note->thread->process};
+    if (!submission || !place_in_time(&execution, submission, note, effect)) {
+        executions->dropped++;
+        return;
+    }
+    execution.queue = submission->queue;
+    execution.submitter = submission->submitter;
+    /* Where the call itself names its one piece of work, that name is the outermost API's. */
+    bool is_piece = describe_piece(&execution, ledger, note, effect);
+    if (!is_piece || submission->kind != EXECUTION_OTHER)
+        describe_whole(&execution, submission,
+                       submission->is_continuation ||
+                           (submission->age == &ledger->partly_timed && !submission->may_recur));
+    if (!execution.name)
+        execution.name = execution.kind == EXECUTION_COPY ? direction_names[execution.direction]
+                         : execution.kind == EXECUTION_FILL
+                             ? "fill"
+                             : execution.submitter.origin.function->name;
+    executions->timed++;
+    executions->executed(executions->context, &execution);
+    if (is_piece || submission->may_recur) {
+        set_age(submission, &ledger->partly_timed);
+        trim(ledger, &ledger->partly_timed, PARTLY_TIMED_LIMIT);
+    } else {
+        forget(ledger, submission);
+    }
+}
+
+void executions_before(struct executions *executions, const struct action *action)
+{
+    const struct call *call = action->call;
+    if (!(call->function->meaning->verbs & (STARTING_VERBS | VERB_BIT(TIMES))))
+        return;
+    struct ledger *ledger = ledger_of(executions, call->thread->process);
+    if (may_be_timed(ledger, call))
+        remember(executions, ledger, action);
+    ARRAY_EACH(effect, call->function->meaning->effects)
+        if (effect->verb == VERB_TIMES && effect_holds(call, effect))
+            take_time(executions, ledger, call, effect);
+}
+
+void executions_after(struct executions *executions, const struct action *action)
+{
+    const struct call *call = action->call;
+    uint64_t verbs = call->function->meaning->verbs;
+    if (!(verbs & (STARTING_VERBS | VERB_BIT(WAITS))) || call->function->is_note)
+        return;
+    struct ledger *ledger = ledger_of(executions, call->thread->process);
+    if (verbs & STARTING_VERBS)
+        finish_submitting(ledger, action);
+    if (!call->has_returned || call->failed || !ledger->untimed.count)
+        return;
+    ARRAY_EACH(effect, call->function->meaning->effects)
+        if (effect->verb == VERB_WAITS && effect_holds(call, effect))
+            await(ledger, action, effect);
+}
+
+void executions_process_end(struct executions *executions, const struct process_model *process)
+{
+    uint64_t key = (uintptr_t)process->process;
+    struct ledger *ledger = map_get_number(&executions->processes, key);
+    if (!ledger)
+        return;
+    trim(ledger, &ledger->untimed, 0);
+    trim(ledger, &ledger->partly_timed, 0);
+    map_clear(&ledger->unawaited, free);
+    map_clear(&ledger->names, free);
+    map_clear(&ledger->schemas, NULL);
+    map_remove(&executions->processes, &key, sizeof key);
+    free(ledger);
+}
