@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "gpu_support")
 
 import support  # noqa: E402
 

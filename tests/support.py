@@ -14,12 +14,16 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("XPUTRACE_BUILD") or ROOT / "build").resolve()
-XPUTRACE = BUILD / "xputrace"
-RECORDER = BUILD / "libxputrace-recorder.so"
+# An installed tree that is tested in place of the build; see scripts/pack-tree.
+TREE = os.environ.get("XPUTRACE_TREE") and Path(os.environ["XPUTRACE_TREE"]).resolve()
+XPUTRACE = (TREE / "bin" if TREE else BUILD) / "xputrace"
+RECORDER = (TREE / "lib" / "xputrace" if TREE else BUILD) / "libxputrace-recorder.so"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xputrace"
 SYCL_VERSIONS = ("2025.1", "2025.2", "2025.3")
 # Only so that a hang ends. No test passes or fails by how long something takes.
 TIMEOUT = 180
+# The variables that choose another OpenCL runtime, while tests/gpu runs pocl's tests on it.
+in_place_of_pocl = {}
 
 
 def missing(what, remedy="run `make test`, which installs it"):
@@ -43,6 +47,8 @@ def environment(**variables):
 
 def pocl_environment(**variables):
     """An environment in which pocl is the only OpenCL platform."""
+    if in_place_of_pocl:
+        return environment(**in_place_of_pocl | variables)
     icd = Path("/etc/OpenCL/vendors/pocl.icd")
     if not icd.exists():
         missing("pocl")

@@ -1,0 +1,104 @@
+"""The OpenCL tests, on NVIDIA's runtime in place of pocl.
+
+Those that are imported by name run as they are. Of the scenarios of the rules, the first two of
+each rule run, or all with XPUTRACE_WHOLE_CORPUS=1.
+"""
+
+# ruff: noqa: F401, F811
+import os
+from collections import Counter
+
+import pytest
+import support
+import test_arguments
+import test_gpu_advice
+import test_rules
+from gpu_support import needs_gpu
+from test_arguments import (
+    core,
+    test_a_failure_is_seen_though_the_program_asked_for_no_status,
+    test_an_array_query_shows_only_what_was_filled,
+    test_the_log_has_one_line_for_each_call,
+    test_the_output_of_a_failed_call_is_only_an_address,
+)
+from test_recorder import (
+    program,
+    test_a_forked_child_has_its_own_calls,
+    test_an_end_without_destructors_loses_no_call,
+    test_both_images_of_an_exec_are_kept,
+    test_children_of_a_shell_are_recorded,
+    test_sigkill_loses_no_call,
+    test_threads_are_merged_in_order_of_entry,
+)
+from test_summary import (
+    recording,
+    test_csv,
+    test_json,
+    test_the_summary_counts_the_calls_of_the_export,
+    test_times_are_those_of_the_exported_calls,
+)
+
+pytestmark = needs_gpu
+
+ARGUMENTS_OF_POCL = {"size query", "string query", "flags query"}
+SCENARIOS_OF_POCL = {
+    # These need the addresses and handles that malloc gives again.
+    "leak_at_a_reused_address",
+    "handles_reused",
+    "heap_memory_at_a_freed_address",
+    "small_heap_block_at_a_freed_address",
+    "freed_block_partly_allocated_again",
+    # NVIDIA has no fine-grained memory.
+    "fine_grained_memory_left_mapped",
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _on_nvidia():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(support.in_place_of_pocl, "OCL_ICD_VENDORS", "libnvidia-opencl.so.1")
+        patch.delenv("OCL_ICD_FILENAMES", raising=False)
+        if support.TREE:
+            for variable in ("CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"):
+                patch.setenv(variable, str(support.TREE / "lib" / "ocl-icd"), prepend=":")
+        yield
+
+
+def chosen_scenarios():
+    seen = Counter()
+    for scenario in test_rules.ALL:
+        if test_rules.SOURCES[scenario.source] != "opencl" or scenario.name in SCENARIOS_OF_POCL:
+            continue
+        seen[scenario.rule] += 1
+        if seen[scenario.rule] <= 2 or os.environ.get("XPUTRACE_WHOLE_CORPUS"):
+            yield scenario
+
+
+SCENARIOS = list(chosen_scenarios())
+
+
+def test_the_platform_is_nvidias(core):
+    core.find("clGetPlatformInfo", param_value="NVIDIA CUDA")
+    core.find("clGetDeviceInfo", param_value="CL_DEVICE_TYPE_GPU")
+
+
+@pytest.mark.parametrize("kind", sorted(test_arguments.ARGUMENTS.keys() - ARGUMENTS_OF_POCL))
+def test_jsonl_decodes(core, kind):
+    test_arguments.test_jsonl_decodes(core, kind)
+
+
+@pytest.mark.parametrize("scenario", [each for each in SCENARIOS if each.rule], ids=str)
+def test_fault_is_found_at_its_line(scenario):
+    test_rules.test_fault_is_found_at_its_line(scenario)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
+def test_correct_program_is_clean(scenario):
+    test_rules.test_correct_program_is_clean(scenario)
+
+
+def test_shapes_and_memory_that_do_not_suit_a_gpu():
+    shapes = ("few groups", "few items", "small groups", "ragged groups")
+    expected = [("work-size", name) for name in shapes] + [("slow-memory", "host memory")]
+    lines = {(rule, support.line_of(test_gpu_advice.SOURCE, name)) for rule, name in expected}
+    assert lines <= test_gpu_advice.advice()
