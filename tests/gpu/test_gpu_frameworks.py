@@ -86,6 +86,7 @@ def test_the_result_is_unchanged(name):
 @among(*WORKLOADS)
 def test_no_error_is_found(name):
     assert errors(runs(name).traced.check()) == []
+    runs(name).traced.output()
 
 
 @among(*WORKLOADS)

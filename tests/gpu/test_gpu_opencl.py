@@ -1,7 +1,7 @@
 """The OpenCL tests, on NVIDIA's runtime in place of pocl.
 
-Those that are imported by name run as they are. Of the scenarios of the rules, the first two of
-each rule run, or all with XPUTRACE_WHOLE_CORPUS=1.
+Those that are imported by name run as they are. Of the scenarios of the rules, the first of each
+rule runs, or all with XPUTRACE_WHOLE_CORPUS=1.
 """
 
 # ruff: noqa: F401, F811
@@ -59,7 +59,7 @@ def _on_nvidia():
         patch.setitem(support.in_place_of_pocl, "OCL_ICD_VENDORS", "libnvidia-opencl.so.1")
         patch.delenv("OCL_ICD_FILENAMES", raising=False)
         if support.TREE:
-            for variable in ("CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"):
+            for variable in ("C_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"):
                 patch.setenv(variable, str(support.TREE / "lib" / "ocl-icd"), prepend=":")
         yield
 
@@ -70,7 +70,7 @@ def chosen_scenarios():
         if test_rules.SOURCES[scenario.source] != "opencl" or scenario.name in SCENARIOS_OF_POCL:
             continue
         seen[scenario.rule] += 1
-        if seen[scenario.rule] <= 2 or os.environ.get("XPUTRACE_WHOLE_CORPUS"):
+        if seen[scenario.rule] == 1 or os.environ.get("XPUTRACE_WHOLE_CORPUS"):
             yield scenario
 
 

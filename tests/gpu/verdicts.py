@@ -1,5 +1,6 @@
 """Prints what compute-sanitizer and xputrace each say of the same faults: `make compare-gpu`."""
 
+import os
 import re
 import shutil
 import sys
@@ -8,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from checking import faults
 from gpu_support import HAS_GPU, NO_GPU, execute, program, script, trace
 
-SANITIZER = shutil.which("compute-sanitizer") or "/usr/local/cuda/bin/compute-sanitizer"
+SANITIZER = shutil.which("compute-sanitizer", path=f"{os.environ['PATH']}:/usr/local/cuda/bin")
 SCENARIOS = {
     "leak": "leaked_device_memory",
     "double free": "freed_twice",
@@ -46,6 +47,8 @@ def our_verdict(name, command):
 def main():
     if not HAS_GPU:
         sys.exit(NO_GPU)
+    if not SANITIZER:
+        sys.exit("compute-sanitizer is missing")
     cases = {
         fault: (name, (program("faults"), name, "faulty")) for fault, name in SCENARIOS.items()
     }

@@ -1,6 +1,6 @@
 # The programs of the GPU tests. gpu_support.py runs this, and says where OUTPUT is.
-CUDA_HOME ?= /usr/local/cuda
-NVCC ?= $(or $(shell command -v nvcc),$(CUDA_HOME)/bin/nvcc)
+NVCC ?= $(firstword $(wildcard $(addsuffix /nvcc,$(subst :, ,$(PATH)))) /usr/local/cuda/bin/nvcc)
+CUDA_HOME ?= $(abspath $(realpath $(NVCC))/../..)
 # The host's code is not optimised, so that each call has a line of its own.
 nvcc = $(NVCC) -g -arch=$(or $(CUDA_ARCH),native) -Xcompiler -Wall,-Wextra
 folders = $(addprefix $(CUDA_HOME)/,lib64 lib extras/CUPTI/lib64)
