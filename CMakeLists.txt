@@ -44,7 +44,7 @@ add_subdirectory(src/symbols)
 add_folder(format schema)
 add_folder(model format symbols text)
 add_folder(rules model ${JANSSON_LIBRARY})
-add_folder(views rules)
+add_subdirectory(src/views)
 
 file(GLOB meanings CONFIGURE_DEPENDS api/*/meaning.api)
 set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${meanings}")

@@ -14,11 +14,16 @@ static const struct cli_command *const commands[] = {
     &command_check, &command_export, &command_rules, &command_doctor,
 };
 
-static const char *const format_names[] = {"text", "json", "csv", "sarif", "jsonl"};
+static const char *const format_names[FORMATS] = {
+    [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",         [FORMAT_CSV] = "csv",
+    [FORMAT_SARIF] = "sarif", [FORMAT_PERFETTO] = "perfetto", [FORMAT_CHROME] = "chrome",
+    [FORMAT_JSONL] = "jsonl", [FORMAT_SQLITE] = "sqlite",     [FORMAT_FOLDED] = "folded",
+    [FORMAT_DOT] = "dot",     [FORMAT_PROGRAMS] = "programs", [FORMAT_HTML] = "html",
+};
 
 static void print_overview(struct text *out)
 {
-    text_add(out, "Traces and checks SYCL and OpenCL programs.\n\n"
+    text_add(out, "Traces and checks SYCL, OpenCL, CUDA and Level Zero programs.\n\n"
                   "Usage: xputrace PROGRAM [ARGS...]\n"
                   "       xputrace COMMAND [OPTIONS] RECORDING\n"
                   "       xputrace COMMAND [OPTIONS] -- PROGRAM [ARGS...]\n\nCommands:\n");

@@ -1,101 +1,8 @@
 /* One JSON object for each call and note, in order of entry. */
-#include <math.h>
-
 #include "text/escape.h"
 #include "text/numbers.h"
-#include "views/scalar.h"
+#include "views/json_values.h"
 #include "views/view.h"
-
-static void json_hex(struct text *out, uint64_t number)
-{
-    text_char(out, '"');
-    text_hex(out, number);
-    text_char(out, '"');
-}
-
-static void json_constant(struct text *out, const struct type *type, uint64_t number)
-{
-    text_char(out, '"');
-    text_constant(out, type, number);
-    text_char(out, '"');
-}
-
-static void json_scalar(struct text *out, const struct value *value)
-{
-    enum type_kind kind = value->type->kind;
-    if (kind == TYPE_ENUM || kind == TYPE_FLAGS || kind == TYPE_PROPERTIES)
-        json_constant(out, value->type, value->number);
-    else if (kind == TYPE_BOOL)
-        text_add(out, value->number ? "true" : "false");
-    else if (kind == TYPE_FLOAT)
-        text_format(out, isfinite(value_real(value)) ? "%.17g" : "\"%g\"", value_real(value));
-    else if (kind != TYPE_HANDLE && kind != TYPE_POINTER)
-        text_integer(out, value->type, value->number);
-    else if (value->number)
-        json_hex(out, value->number);
-    else
-        text_add(out, "null");
-}
-
-static void json_bytes(struct text *out, const struct value *value)
-{
-    uint64_t word;
-    if (value_is_word(value, &word)) {
-        json_hex(out, word);
-        return;
-    }
-    text_char(out, '"');
-    text_hex_bytes(out, value->bytes.data, value->bytes.size);
-    text_char(out, '"');
-}
-
-static void json_value(struct text *out, const struct value *value, size_t *items);
-
-static void json_items(struct text *out, const struct value *whole, size_t *items)
-{
-    bool is_list = whole->kind == VALUE_LIST;
-    struct value key, item;
-    text_char(out, is_list ? '[' : '{');
-    for (size_t position = 0, count = 0;
-         value_next(whole, &position, &key, &item) && ++*items <= ITEM_LIMIT; count++) {
-        text_add(out, count ? ", " : "");
-        if (!is_list && key.kind == VALUE_SCALAR)
-            json_constant(out, key.type, key.number);
-        else if (!is_list)
-            text_json_bytes(out, key.bytes.data, key.bytes.size);
-        text_add(out, is_list ? "" : ": ");
-        json_value(out, &item, items);
-    }
-    text_char(out, is_list ? ']' : '}');
-}
-
-static void json_value(struct text *out, const struct value *value, size_t *items)
-{
-    if (value->kind == VALUE_SCALAR)
-        json_scalar(out, value);
-    else if (value->kind == VALUE_BYTES)
-        json_bytes(out, value);
-    else if (value->kind == VALUE_STRING)
-        text_json_bytes(out, value->bytes.data, value->bytes.size);
-    else
-        json_items(out, value, items);
-}
-
-static void json_arguments(struct text *out, const struct call *call)
-{
-    size_t items = 0;
-    bool is_cut = false;
-    text_add(out, ", \"args\": {");
-    ARRAY_EACH(param, call->function->params) {
-        struct value value = call_value(call, param);
-        text_add(out, param->index ? ", \"" : "\"");
-        text_add(out, param->name);
-        text_add(out, "\": ");
-        json_value(out, &value, &items);
-        is_cut |= value.is_cut;
-    }
-    text_add(out, is_cut || items > ITEM_LIMIT ? "}, \"truncated\": true" : "}");
-}
 
 static void json_outcome(struct text *out, const struct call *call)
 {
@@ -166,7 +73,9 @@ static void write_record(struct observer *observer, const struct action *action)
     json_number(out, ", \"depth\": ", call->depth);
     if (call->parent)
         json_number(out, ", \"parent\": ", (int64_t)call->parent->sequence);
-    json_arguments(out, call);
+    text_add(out, ", \"args\": ");
+    if (!json_arguments(out, call))
+        text_add(out, ", \"truncated\": true");
     if (!function->is_note)
         json_outcome(out, call);
     json_site(out, call);
@@ -174,11 +83,34 @@ static void write_record(struct observer *observer, const struct action *action)
     text_end_line(out);
 }
 
+static void write_folded(struct observer *observer, struct process_model *model)
+{
+    struct text *out = ((struct view *)observer)->options.out;
+    ARRAY_EACH(folded, model->process->folded) {
+        const struct schema *schema = folded->function->schema;
+        if (space_of(model, schema)->is_hidden)
+            continue;
+        text_format(out, "{\"type\": \"folded\", \"api\": \"%s\", \"name\": ", schema->api);
+        text_json(out, folded->function->name);
+        json_number(out, ", \"pid\": ", model->process->control.pid);
+        text_add(out, ", \"result\": ");
+        if (schema->status)
+            json_constant(out, schema->status,
+                          value_load(schema->status, (const uint8_t *)&folded->status,
+                                     sizeof folded->status));
+        else
+            text_add(out, "null");
+        text_format(out, ", \"count\": %lu}", folded->count);
+        text_end_line(out);
+    }
+}
+
 struct view *jsonl_view_new(const struct view_options *options)
 {
     struct view *view = NEW(struct view);
-    *view = (struct view){.observer = {.depth = MODEL_CALLS, .before = write_record},
-                          .options = *options,
-                          .free = (void (*)(struct view *))free};
+    *view = (struct view){
+        .observer = {.depth = MODEL_CALLS, .before = write_record, .process_end = write_folded},
+        .options = *options,
+        .free = (void (*)(struct view *))free};
     return view;
 }

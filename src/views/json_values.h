@@ -1,0 +1,13 @@
+/* Arguments and results as JSON. */
+#ifndef VIEWS_JSON_VALUES_H
+#define VIEWS_JSON_VALUES_H
+
+#include "format/value.h"
+#include "text/text.h"
+
+void json_constant(struct text *out, const struct type *type, uint64_t number);
+void json_scalar(struct text *out, const struct value *value);
+/* An object with a key for each parameter. False if some value was cut short. */
+bool json_arguments(struct text *out, const struct call *call);
+
+#endif

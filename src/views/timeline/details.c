@@ -1,0 +1,85 @@
+#include "views/timeline/details.h"
+
+#include "views/findings/findings.h"
+#include "views/log_values.h"
+#include "views/scalar.h"
+
+static void clear(struct details *details)
+{
+    details->list.count = details->values.size = 0;
+}
+
+/* Ends the last value, and gives the text to which the next is written. */
+static struct text *add(struct details *details, const char *name)
+{
+    text_char(&details->values, '\0');
+    ARRAY_PUSH(details->list, (struct detail){name, details->values.size});
+    return &details->values;
+}
+
+static void add_call(struct details *details, const struct action *action)
+{
+    const struct call *call = action->call;
+    const struct function *function = call->function;
+    struct view_options options = {.out = &details->values};
+    struct value_printer printer = {.options = &options, .action = action};
+    ARRAY_EACH(param, function->params) {
+        struct value value = call_value(call, param);
+        add(details, param->name);
+        log_value(&printer, &value);
+    }
+    if (call->has_returned && function->result.type->size) {
+        struct value result = call_value(call, &function->result);
+        result.at_exit = true;
+        add(details, "returned");
+        log_value(&printer, &result);
+    }
+    if (call->status && function->status != &function->result)
+        text_constant(add(details, "failure"), function->schema->status, call_status(call));
+}
+
+static void add_execution(struct details *details, const struct execution *execution)
+{
+    if (execution->bytes)
+        text_unsigned(add(details, "bytes"), execution->bytes);
+    text_safe(add(details, "submitted_by"), execution->submitter.origin.function->name);
+}
+
+static void add_place(struct details *details, const char *name, const struct place *place)
+{
+    if (place && place->location)
+        text_frame(add(details, name), place->location);
+}
+
+void details_of_slice(struct details *details, const struct slice *slice, const struct place *place)
+{
+    clear(details);
+    if (slice->action)
+        add_call(details, slice->action);
+    if (slice->execution)
+        add_execution(details, slice->execution);
+    if (slice->is_unfinished)
+        text_add(add(details, "unfinished"), "its process ended first");
+    add_place(details, "location", place);
+    text_char(&details->values, '\0');
+}
+
+void details_of_finding(struct details *details, const struct finding *finding)
+{
+    char *message = finding_message(finding);
+    clear(details);
+    text_add(add(details, "severity"), severity_names[finding->severity]);
+    text_add(add(details, "message"), message);
+    text_unsigned(add(details, "count"), finding->count);
+    add_place(details, "location", finding->place);
+    ARRAY_EACH(related, finding->related)
+        add_place(details, related->role, related->place);
+    text_char(&details->values, '\0');
+    free(message);
+}
+
+void details_free(struct details *details)
+{
+    ARRAY_FREE(details->list);
+    text_free(&details->values);
+}
