@@ -163,7 +163,8 @@ def test_the_recorder_needs_only_libc():
 
 def test_the_recorder_exports_only_its_hooks():
     others = {name for name in exports(RECORDER) if not re.match("xpti[A-Z]", name)}
-    assert others == {"clGetLayerInfo", "clInitLayer"}
+    others = {name for name in others if not name.startswith("InitializeInjectionNvtx")}
+    assert others == {"clGetLayerInfo", "clInitLayer", "xputrace_bind"}
 
 
 def system_calls(program, count):

@@ -20,7 +20,7 @@ static size_t readable_size(uint64_t address, size_t size)
 /* In a program built with AddressSanitizer, memcpy and strnlen would end it for a count that is too
  * large, where the runtime only refuses the call. The empty asm keeps these loops from becoming
  * calls of those. */
-static void copy_unwatched(uint8_t *to, uint64_t from, size_t size)
+void capture_copy(uint8_t *to, uint64_t from, size_t size)
 {
     size_t done = 0;
     for (; done + sizeof(uint64_t) <= size; done += sizeof(uint64_t)) {
@@ -50,7 +50,7 @@ static inline uint64_t load(uint64_t address, size_t size)
     else if (size == sizeof(uint32_t))
         memcpy(&value, (const void *)address, sizeof(uint32_t));
     else
-        copy_unwatched((uint8_t *)&value, address, size);
+        capture_copy((uint8_t *)&value, address, size);
     return value;
 }
 
@@ -74,6 +74,24 @@ static bool make_room(struct record *record, size_t size)
     return start != NULL;
 }
 
+static uint8_t *open_attachment(struct record *record, unsigned owner, uint64_t address,
+                                size_t size, uint32_t flags)
+{
+    if (!make_room(record, RECORD_WORD + sizeof address + record_padded(size)))
+        return NULL;
+    *(uint32_t *)record->end = owner << ATTACHMENT_OWNER_SHIFT | flags | size;
+    uint8_t *bytes = record->end + RECORD_WORD;
+    if (owner == ATTACHMENT_BY_ADDRESS)
+        bytes = mempcpy(bytes, &address, sizeof address);
+    record->end = bytes + record_padded(size);
+    return bytes;
+}
+
+uint8_t *capture_open(struct record *record, unsigned owner, uint64_t address, size_t size)
+{
+    return open_attachment(record, owner, address, size, 0);
+}
+
 /* The bytes are known to be readable. `flags` may ask for the table. */
 static struct record attach(struct record record, unsigned owner, uint64_t address, size_t size,
                             uint32_t flags)
@@ -88,14 +106,9 @@ static struct record attach(struct record record, unsigned owner, uint64_t addre
         bytes = &number;
         size = sizeof number;
     }
-    if (!make_room(&record, RECORD_WORD + sizeof address + record_padded(size)))
-        return record;
-    *(uint32_t *)record.end = owner << ATTACHMENT_OWNER_SHIFT | flags | size;
-    record.end += RECORD_WORD;
-    if (owner == ATTACHMENT_BY_ADDRESS)
-        record.end = mempcpy(record.end, &address, sizeof address);
-    copy_unwatched(record.end, (uint64_t)bytes, size);
-    record.end += record_padded(size);
+    uint8_t *place = open_attachment(&record, owner, address, size, flags);
+    if (place)
+        capture_copy(place, (uint64_t)bytes, size);
     return record;
 }
 

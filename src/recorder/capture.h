@@ -47,6 +47,11 @@ struct record capture_shaped(struct record record, unsigned owner, uint64_t addr
 /* An array of pointers, and their targets, whose sizes are in the array of u64 at `lengths`. */
 struct record capture_each(struct record record, unsigned owner, uint64_t address, uint64_t count,
                            uint64_t lengths, bool are_strings);
+/* Starts an attachment of `size` bytes that the hook fills itself, and returns where they go. NULL
+ * if there is no room. */
+uint8_t *capture_open(struct record *record, unsigned owner, uint64_t address, size_t size);
+/* memcpy for the program's bytes, which are known to be readable. */
+void capture_copy(uint8_t *to, uint64_t from, size_t size);
 /* The unsigned integer at this address, or `otherwise` if it cannot be read. */
 uint64_t capture_peek(uint64_t address, size_t size, uint64_t otherwise);
 

@@ -1,0 +1,180 @@
+/* A launch does not say how many parameters its kernel has, or how large they are. The driver is
+ * asked once for each kernel. */
+#include "recorder/cuda/hook.h"
+
+#include <errno.h>
+
+#include "base/hash.h"
+
+/* The driver allows 32,764 bytes of parameters. */
+enum { PARAMETER_LIMIT = 4096, PARAMETERS_SIZE_LIMIT = 32 << 10 };
+/* The keys in `extra`: CU_LAUNCH_PARAM_END, _BUFFER_POINTER and _BUFFER_SIZE. */
+enum { EXTRA_END, EXTRA_BUFFER, EXTRA_SIZE, EXTRA_LIMIT = 16 };
+
+struct layout {
+    uint32_t count, packed_size;
+    struct parameter {
+        uint16_t offset, size;
+    } parameters[];
+};
+
+struct known_kernel {
+    const struct layout *layout; /* NULL if the driver does not tell */
+    uint64_t epoch;
+};
+
+static uint64_t epoch = 1;
+
+/* A forked child cannot use the driver, so it never finds this lock held. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct set kernels, layouts;
+static struct arena arena;
+
+/* A launch takes a CUfunction or a CUkernel, and each has its own questions. */
+static const struct questions {
+    const char *name, *parameter;
+} questions[] = {{"cuKernelGetName", "cuKernelGetParamInfo"},
+                 {"cuFuncGetName", "cuFuncGetParamInfo"}};
+
+/* Kernels with the same parameters share one. */
+static const struct layout *keep(const struct layout *layout)
+{
+    size_t size = sizeof *layout + layout->count * sizeof layout->parameters[0];
+    uint64_t hash = hash_bytes(0, layout, size);
+    struct layout *kept = (struct layout *)set_find(&layouts, hash);
+    if (!kept && (kept = arena_allocate(&arena, size)))
+        set_add(&layouts, hash, (uint64_t)memcpy(kept, layout, size));
+    return kept;
+}
+
+static const struct layout *ask_layout(uint64_t kernel, const char *question)
+{
+    static union {
+        struct layout layout;
+        char room[sizeof(struct layout) + PARAMETER_LIMIT * sizeof(struct parameter)];
+    } answer;
+    struct layout *layout = &answer.layout;
+    uint32_t (*ask)(uint64_t, size_t, size_t *, size_t *) = cuda_real(question), status = 0;
+    size_t offset, size;
+    *layout = (struct layout){0};
+    while (ask && layout->count < PARAMETER_LIMIT &&
+           !(status = ask(kernel, layout->count, &offset, &size)) &&
+           size <= PARAMETERS_SIZE_LIMIT && offset <= PARAMETERS_SIZE_LIMIT - size) {
+        layout->parameters[layout->count++] = (struct parameter){offset, size};
+        layout->packed_size += RECORD_WORD + record_padded(size);
+    }
+    /* That is how the list ends. */
+    return status == CUDA_ERROR_INVALID_VALUE ? keep(layout) : NULL;
+}
+
+static const struct layout *learn(uint64_t kernel)
+{
+    for (size_t i = 0; i < sizeof questions / sizeof questions[0]; i++) {
+        uint32_t (*ask_name)(const char **, uint64_t) = cuda_real(questions[i].name);
+        const char *name = NULL;
+        if (ask_name && ask_name(&name, kernel) != CUDA_SUCCESS)
+            continue;
+        if (name)
+            cuda_note_kernel_facts(kernel, name);
+        const struct layout *layout = ask_layout(kernel, questions[i].parameter);
+        if (layout || name)
+            return layout;
+    }
+    return NULL;
+}
+
+__attribute__((noinline)) static const struct layout *learn_once(uint64_t kernel, uint64_t now)
+{
+    int saved = errno;
+    pthread_mutex_lock(&lock);
+    struct known_kernel *known = (struct known_kernel *)set_find(&kernels, hash_mix(0, kernel));
+    if (!known && (known = arena_allocate(&arena, sizeof *known)))
+        set_add(&kernels, hash_mix(0, kernel), (uint64_t)known);
+    if (known && known->epoch != now) {
+        __atomic_store_n(&known->layout, learn(kernel), __ATOMIC_RELEASE);
+        /* Release, paired with the acquire in cuda_see_kernel. */
+        __atomic_store_n(&known->epoch, now, __ATOMIC_RELEASE);
+    }
+    const struct layout *layout = known ? known->layout : NULL;
+    pthread_mutex_unlock(&lock);
+    errno = saved;
+    return layout;
+}
+
+void cuda_see_kernel(uint64_t *local, uint64_t kernel)
+{
+    uint64_t now = __atomic_load_n(&epoch, __ATOMIC_RELAXED);
+    struct known_kernel *known = (struct known_kernel *)set_find(&kernels, hash_mix(0, kernel));
+    /* Acquire, paired with the release in learn_once. */
+    if (known && __atomic_load_n(&known->epoch, __ATOMIC_ACQUIRE) == now)
+        local[0] = (uint64_t)__atomic_load_n(&known->layout, __ATOMIC_ACQUIRE);
+    else if (kernel)
+        local[0] = (uint64_t)learn_once(kernel, now);
+}
+
+void cuda_forget_kernels(void)
+{
+    __atomic_fetch_add(&epoch, 1, __ATOMIC_RELAXED);
+}
+
+static uint64_t word_at(uint64_t array, size_t index)
+{
+    return capture_peek(array + index * sizeof(uint64_t), sizeof(uint64_t), 0);
+}
+
+static uint64_t extra_value(uint64_t extra, uint64_t key)
+{
+    for (size_t i = 0; i < EXTRA_LIMIT && word_at(extra, i) != EXTRA_END; i += 2)
+        if (word_at(extra, i) == key)
+            return word_at(extra, i + 1);
+    return 0;
+}
+
+/* A parameter that cannot be read is left as zeros. */
+static struct record attach(struct record record, const struct layout *layout, unsigned owner,
+                            uint64_t params, uint64_t extra)
+{
+    uint8_t *to = layout && (params || extra)
+                      ? capture_open(&record, owner, params ? params : extra, layout->packed_size)
+                      : NULL;
+    uint64_t buffer = params ? 0 : extra_value(extra, EXTRA_BUFFER);
+    uint64_t buffer_size = buffer ? word_at(extra_value(extra, EXTRA_SIZE), 0) : 0;
+    for (uint32_t i = 0; to && i < layout->count; i++) {
+        struct parameter parameter = layout->parameters[i];
+        uint64_t from = params ? word_at(params, i) : buffer + parameter.offset;
+        *(uint32_t *)to = parameter.size;
+        if (parameter.size && (params || parameter.offset + parameter.size <= buffer_size) &&
+            readable(&this_thread->pages, from, parameter.size))
+            capture_copy(to + RECORD_WORD, from, parameter.size);
+        to += RECORD_WORD + record_padded(parameter.size);
+    }
+    return record;
+}
+
+/* Where there is an `extra`, it is the parameter after `kernelParams`. */
+struct record cuda_attach_arguments(struct record record, const uint64_t *local, unsigned owner,
+                                    uint64_t params, uint64_t extra)
+{
+    return attach(record, (const struct layout *)local[0], params ? owner : owner + 1, params,
+                  extra);
+}
+
+/* The words of CUDA_KERNEL_NODE_PARAMS, and where it lies in CUgraphNodeParams. */
+enum { NODE_FUNC = 0, NODE_PARAMS = 5, NODE_EXTRA = 6, NODE_KERN = 7, NODE_IN_ANY = 16 };
+
+void cuda_see_node(uint64_t *local, uint64_t node, enum node_form form)
+{
+    if (form == NODE_OF_ANY_TYPE &&
+        capture_peek(node, sizeof(uint32_t), UINT32_MAX) != CU_GRAPH_NODE_TYPE_KERNEL)
+        return;
+    node = local[1] = node + (form == NODE_OF_ANY_TYPE ? NODE_IN_ANY : 0);
+    uint64_t kernel = word_at(node, NODE_FUNC);
+    cuda_see_kernel(local, kernel || form == NODE_WITHOUT_KERN ? kernel : word_at(node, NODE_KERN));
+}
+
+struct record cuda_attach_node(struct record record, const uint64_t *local)
+{
+    return local[0] ? attach(record, (const struct layout *)local[0], ATTACHMENT_BY_ADDRESS,
+                             word_at(local[1], NODE_PARAMS), word_at(local[1], NODE_EXTRA))
+                    : record;
+}
