@@ -96,6 +96,7 @@ enum table_kind {
     TABLE_FUNCTION,
     TABLE_PROBLEM, /* text: why some calls of this process are not recorded in full */
     TABLE_NOTICE,  /* text: what else the user should know; no call is missing */
+    TABLE_PYTHON_STACK,
 };
 
 /* Entries are numbered from 1 in the order of the file; 0 names nothing. */
@@ -109,6 +110,21 @@ enum { TABLE_SIZE_LIMIT = 16 << 20, STACK_DEPTH_LIMIT = 128, BUILD_ID_LIMIT = 64
 struct table_stack {
     uint64_t complete;                     /* 1 if it reaches the thread's outermost frame */
     uint64_t addresses[STACK_DEPTH_LIMIT]; /* return addresses, innermost first; only those used */
+};
+
+enum { PYTHON_DEPTH_LIMIT = 256 };
+
+struct table_python_frame {
+    uint32_t file, function; /* strings */
+    uint32_t line;           /* or 0 */
+    uint32_t evaluation;     /* the native call of the evaluator that runs it; 0 is the innermost */
+};
+
+/* In a process that has a Python interpreter, a record names one of these as its stack. */
+struct table_python_stack {
+    uint32_t native, reserved;                            /* a stack */
+    uint64_t interpreter;                                 /* an address in its module */
+    struct table_python_frame frames[PYTHON_DEPTH_LIMIT]; /* innermost first; only those used */
 };
 
 /* Its path follows. */

@@ -2,12 +2,14 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "model/python_frames.h"
 #include "text/text.h"
 
 struct places {
     const struct frame_filter *filter;
     struct symbols *symbols;
     struct map known;
+    struct map python_strings;
 };
 
 struct places *places_new(const struct frame_filter *filter)
@@ -31,6 +33,7 @@ static void place_free(void *pointer)
 void places_free(struct places *places)
 {
     map_clear(&places->known, place_free);
+    map_clear(&places->python_strings, free);
     symbols_free(places->symbols);
     free(places);
 }
@@ -94,6 +97,17 @@ static struct frame *first_of(const struct place *place, enum frame_owner owner)
         if (frame->owner == owner)
             return frame;
     return NULL;
+}
+
+/* With no frame of the user's, a library's is the nearest; a Python line says most. */
+static const struct frame *choose_location(const struct place *place)
+{
+    if (first_of(place, FRAME_USER))
+        return first_of(place, FRAME_USER);
+    ARRAY_EACH(frame, place->frames)
+        if (frame_is_python(frame))
+            return frame;
+    return first_of(place, FRAME_WRAPPER);
 }
 
 /* Where DWARF has no line for the user's frame, the runtime's own location gives one. */
@@ -186,15 +200,16 @@ const struct place *places_find(struct places *places, struct process *process, 
     if (*slot)
         return *slot;
     struct place *place = *slot = NEW(struct place);
-    add_stack(places, place, &process->table, stack);
+    add_stack(places, place, &process->table, python_frames_native(&process->table, stack));
+    python_frames_add(place, &process->table, stack, places->filter, &places->python_strings);
     add_site(places, place, &process->table, site);
-    /* Under an interpreter there is no frame of the user's; its library's is the nearest. */
-    place->location =
-        first_of(place, FRAME_USER) ? first_of(place, FRAME_USER) : first_of(place, FRAME_WRAPPER);
+    place->location = choose_location(place);
     place->hash = hash_frames(place);
     if (place->location) {
         place->source = read_source(place->location);
-        place->callee = name_callee(place);
+        place->callee = frame_is_python(place->location) ? NULL : name_callee(place);
+        if (frame_is_python(place->location))
+            place->why_no_line = NULL;
     }
     return place;
 }

@@ -1,6 +1,7 @@
 #include "recorder/record.h"
 
 #include "recorder/lockstep.h"
+#include "recorder/python/stack.h"
 #include "recorder/table.h"
 #include "recorder/unwind/unwind.h"
 
@@ -43,7 +44,7 @@ void record_stack_now(void)
     bool complete;
     size_t depth = unwind_stack(&this_thread->pages, stack.addresses, STACK_DEPTH_LIMIT, &complete);
     stack.complete = complete;
-    publish_annotation(record, RECORD_STACK, table_stack(&stack, depth));
+    publish_annotation(record, RECORD_STACK, python_stack(table_stack(&stack, depth)));
 }
 
 void record_site(uint32_t site)

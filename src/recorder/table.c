@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "recorder/modules.h"
+#include "recorder/python/interpreter.h"
 
 enum { SCHEMA_LIMIT = RECORD_KINDS / RECORD_KINDS_PER_SCHEMA };
 
@@ -58,7 +59,21 @@ uint32_t table_stack(const struct table_stack *stack, size_t depth)
     if (number)
         return number;
     modules_note(stack->addresses, depth);
+    interpreter_look_for(stack->addresses, depth);
     return table_intern(TABLE_STACK, stack, size);
+}
+
+void table_remember(uint64_t hash, uint32_t number)
+{
+    struct guard guard;
+    if (process_lock(&guard) && !table_recall(hash))
+        set_add(&process->table, hash, number);
+    process_unlock(&guard);
+}
+
+uint32_t table_recall(uint64_t hash)
+{
+    return set_find(&process->table, hash);
 }
 
 void table_problem(const char *format, ...)

@@ -17,8 +17,11 @@ struct api_schema {
 /* Takes no lock when the same bytes are there already. */
 uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size);
 uint32_t table_string(const char *string);
-/* Also stores its modules. */
+/* Also stores its modules, and looks for a Python interpreter among them. */
 uint32_t table_stack(const struct table_stack *stack, size_t depth);
+/* For an entry that is dear to make: finds it again by a hash of what it was made from. */
+void table_remember(uint64_t hash, uint32_t number);
+uint32_t table_recall(uint64_t hash);
 /* Says, to the user, why this process is not recorded in full. */
 void table_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
