@@ -25,6 +25,19 @@ static bool set_stacks(struct options *options, const char *value, struct error 
     return (options->stack_level = choose(value, "none, objects, commands, all", error)) >= 0;
 }
 
+static bool set_split(struct options *options, const char *value, struct error *error)
+{
+    options->split = SPLIT_SHAPE + choose(value, "shape, size, device, queue, range", error);
+    return options->split != SPLIT_NONE;
+}
+
+static bool set_weight(struct options *options, const char *value, struct error *error)
+{
+    int choice = choose(value, "host, device", error);
+    options->weighs_device = choice == 1;
+    return options->has_weight = choice >= 0;
+}
+
 static bool set_apis(struct options *options, const char *value, struct error *error)
 {
     char *copy = memory_string(value), *rest = copy;
@@ -156,6 +169,8 @@ const struct option_row option_rows[] = {
     {"follow", 'f', FOR_LOG, NULL, "go on while the recording is being written", STORE(follows)},
     {"verbose", 'v', FOR_LOG | FOR_TABLES | FOR_GATES, NULL, "cut nothing short", STORE(shows_all)},
     {"addresses", 0, FOR_LOG, NULL, "show addresses in place of objects' numbers", STORE(shows_addresses)},
+    {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue or range", set_split, 0},
+    {"weight", 0, FOR_EXPORTS, "TIME", "what a folded stack weighs: host (the default) or device time", set_weight, 0},
 
     {"enable", 0, FOR_FINDINGS, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
     {"disable", 0, FOR_FINDINGS, "RULES", "leave these rules or severities out", disable, 0},
@@ -163,8 +178,8 @@ const struct option_row option_rows[] = {
     {"no-default-suppressions", 0, FOR_FINDINGS, NULL, "also show what frameworks keep until exit", STORE(skips_default_suppressions)},
     {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", generate_suppressions, 0},
     {"baseline", 0, FOR_FINDINGS, "FILE", "hide the findings of an earlier --format json", add_baseline, 0},
-    {"skip-frames", 0, FOR_FINDINGS, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
-    {"own", 0, FOR_FINDINGS, "PATTERN", "this function, file or module is your own code", own_frames, 0},
+    {"skip-frames", 0, FOR_FINDINGS | FOR_SUMMARY, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
+    {"own", 0, FOR_FINDINGS | FOR_SUMMARY, "PATTERN", "this function, file or module is your own code", own_frames, 0},
     {"fail-on", 0, FOR_GATES, "SEVERITY", "fail on error (the default), warning, advice, or never", set_fail_on, 0},
     {"error-exitcode", 0, FOR_FINDINGS, "N", "fail with status N, not 1", set_error_status, 0},
     {"allow-incomplete", 0, FOR_GATES, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},

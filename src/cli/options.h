@@ -4,6 +4,7 @@
 
 #include "format/layout.h"
 #include "rules/checker.h"
+#include "views/summary/parts.h"
 
 /* Which commands take an option. */
 enum option_group {
@@ -15,6 +16,8 @@ enum option_group {
     FOR_TABLES = 1 << 5,
     FOR_FINDINGS = 1 << 6,
     FOR_GATES = 1 << 7,
+    FOR_EXPORTS = 1 << 8,
+    FOR_SUMMARY = 1 << 9,
 };
 
 enum halt { HALT_NEVER, HALT_END, HALT_STOP };
@@ -30,6 +33,8 @@ struct options {
     int stack_level; /* -1 leaves it to the command */
     bool skips_device_times, records_repeats;
     bool requires_calls, follows, shows_all, shows_addresses;
+    bool has_weight, weighs_device;
+    enum split split;
 
     uint64_t disabled_rules;
     bool has_chosen_rules;

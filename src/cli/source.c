@@ -8,6 +8,8 @@
 #include "cli/hooks.h"
 #include "cli/job.h"
 #include "cli/lockstep.h"
+#include "cli/progress.h"
+#include "format/clock.h"
 #include "views/completeness.h"
 
 enum { COMMAND_LIMIT = 60 };
@@ -66,8 +68,10 @@ static bool check_usage(const struct options *options, const struct source_plan 
 bool source_open(struct source *source, const struct options *options, struct source_plan plan,
                  struct error *error)
 {
-    *source =
-        (struct source){.options = options, .plan = plan, .launcher.status = EXIT_TOOL_FAILED};
+    *source = (struct source){.options = options,
+                              .plan = plan,
+                              .launcher.status = EXIT_TOOL_FAILED,
+                              .started = clock_nanoseconds(CLOCK_MONOTONIC)};
     if (!check_usage(options, &plan, error))
         return false;
     if (!options->program)
@@ -82,15 +86,22 @@ bool source_open(struct source *source, const struct options *options, struct so
         return false;
     if (!plan.is_live && !options->halt)
         launcher_wait(&source->launcher, true);
+    source->started = clock_nanoseconds(CLOCK_MONOTONIC);
     return (source->recording = recording_open(source->launcher.folder, error));
 }
 
 void source_replay(struct source *source, struct observer *const *observers, size_t count)
 {
     struct launcher *launcher = source->options->program ? &source->launcher : NULL;
-    struct reader *reader =
-        reader_new(source->recording, launcher ? !launcher->has_ended : source->options->follows);
-    struct replay *replay = replay_new(reader, observers, count, source->options->apis);
+    bool follows = launcher ? !launcher->has_ended : source->options->follows;
+    struct reader *reader = reader_new(source->recording, follows);
+    struct progress progress = {0};
+    ARRAY(struct observer *) all = {0};
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(all, observers[i]);
+    if (!follows && progress_begin(&progress, reader, &source->out, source->started))
+        ARRAY_PUSH(all, &progress.observer);
+    struct replay *replay = replay_new(reader, all.items, all.count, source->options->apis);
     if (launcher && source->options->halt)
         source->was_halted =
             lockstep_run(launcher, reader, replay, source->plan.checker, source->options->halt);
@@ -102,7 +113,9 @@ void source_replay(struct source *source, struct observer *const *observers, siz
         else
             reader_wait(reader);
     }
+    progress_end(&progress);
     source->was_replayed = true;
+    ARRAY_FREE(all);
     replay_free(replay);
     reader_free(reader);
 }
@@ -176,7 +189,8 @@ int source_show(const struct options *options, struct source_plan plan,
     struct view *view = make(&(struct view_options){.out = &source.out,
                                                     .format = plan.format,
                                                     .shows_all = options->shows_all,
-                                                    .shows_addresses = options->shows_addresses});
+                                                    .shows_addresses = options->shows_addresses,
+                                                    .frames = options->frames});
     source_replay(&source, (struct observer *[]){&view->observer}, 1);
     if (view->finish)
         view->finish(view, source.recording);

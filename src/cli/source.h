@@ -21,6 +21,7 @@ struct source {
     char *output_path;
     struct launcher launcher;
     struct recording *recording;
+    uint64_t started; /* when the user began to wait for the view, on CLOCK_MONOTONIC */
     bool was_replayed, was_halted;
 };
 

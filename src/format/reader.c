@@ -1,5 +1,6 @@
 #include "format/reader.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/stream.h"
@@ -17,8 +18,9 @@ struct part {
     struct process *process;
     struct chunk_place place;
     struct chunk found;
-    struct map lanes; /* by thread number */
-    size_t queued;    /* its lanes in the heap */
+    struct map lanes;     /* by thread number */
+    size_t queued;        /* its lanes in the heap */
+    uint64_t size, given; /* bytes: of its files when it was found, and of its lanes' chunks */
     bool has_begun, is_queued, has_ended;
     bool is_final;   /* nothing that it writes from now on will be read */
     bool is_drained; /* and all its chunks were found */
@@ -138,6 +140,7 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
         **slot = (struct lane){part, stream_new(part->process, part->found.header), false};
     }
     stream_add_chunk((*slot)->stream, part->found);
+    part->given += part->found.size;
     part->found = (struct chunk){0};
     queue_lane(reader, *slot);
 }
@@ -244,6 +247,20 @@ static bool has_record_in_progress(const struct part *part)
     return false;
 }
 
+static uint64_t size_of_segments(const struct process *process)
+{
+    uint64_t size = 0;
+    bool exists = true;
+    for (unsigned number = 1; exists; number++) {
+        struct stat status;
+        char *path = memory_format("%s/" SEGMENT_NAME, process->folder, number);
+        exists = stat(path, &status) == 0;
+        size += exists ? status.st_size : 0;
+        free(path);
+    }
+    return size;
+}
+
 /* The clock is read before the files are, so that they hold all that is older. */
 static bool refresh(struct reader *reader, int64_t grace)
 {
@@ -255,6 +272,7 @@ static bool refresh(struct reader *reader, int64_t grace)
     for (size_t i = reader->parts.count; i < recording->processes.count; i++) {
         ARRAY_PUSH(reader->parts, NEW(struct part));
         ARRAY_LAST(reader->parts)->process = recording->processes.items[i];
+        ARRAY_LAST(reader->parts)->size = size_of_segments(recording->processes.items[i]);
     }
     bool stalled = false;
     ARRAY_EACH(part, reader->parts) {
@@ -303,6 +321,28 @@ void reader_stop_following(struct reader *reader)
 {
     reader->follows = false;
     look_again(reader, 0);
+}
+
+static uint64_t bytes_read(const struct part *part)
+{
+    uint64_t read = part->given;
+    struct lane *lane;
+    MAP_EACH(lane, &part->lanes) {
+        const struct cursor *cursor = &lane->stream->cursor;
+        if (lane->is_queued && cursor->chunk.header)
+            read -= cursor->chunk.size - cursor->offset;
+    }
+    return part->has_ended || read > part->size ? part->size : read;
+}
+
+double reader_progress(const struct reader *reader)
+{
+    uint64_t read = 0, size = 0;
+    ARRAY_EACH(part, reader->parts) {
+        read += bytes_read(*part);
+        size += (*part)->size;
+    }
+    return size ? (double)read / (double)size : 0;
 }
 
 void reader_free(struct reader *reader)

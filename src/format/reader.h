@@ -30,6 +30,8 @@ struct reader;
 struct reader *reader_new(struct recording *recording, bool follow);
 void reader_free(struct reader *reader);
 struct event reader_next(struct reader *reader);
+/* From 0 to 1: how much it has read of what was there at first. */
+double reader_progress(const struct reader *reader);
 /* Sleeps a moment, then looks for what is new. */
 void reader_wait(struct reader *reader);
 /* Looks for all that is there now, with no time of grace. False if a thread is in the middle of a

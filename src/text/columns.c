@@ -18,21 +18,44 @@ void columns_end_cell(struct columns *columns)
     ARRAY_PUSH(columns->cells, text_take(&columns->cell));
 }
 
+void columns_skip_cell(struct columns *columns)
+{
+    ARRAY_PUSH(columns->cells, NULL);
+}
+
+/* 0 if the column is left out. */
+static size_t column_width(const struct columns *columns, size_t column)
+{
+    size_t width = 0, filled = 0;
+    for (size_t i = column; i < columns->cells.count; i += columns->count) {
+        const char *cell = columns->cells.items[i];
+        filled += cell != NULL;
+        if (cell && text_columns(cell) > width)
+            width = text_columns(cell);
+    }
+    return filled > 1 ? width : 0;
+}
+
+static void print_cell(struct text *out, const char *cell, size_t width, bool is_heading)
+{
+    text_spaces(out, 2 + (width > text_columns(cell) ? width - text_columns(cell) : 0));
+    if (is_heading)
+        text_colour(out, DIM);
+    text_add(out, cell);
+    if (is_heading)
+        text_colour(out, PLAIN);
+}
+
 void columns_print(struct columns *columns, struct text *out)
 {
     size_t *widths = memory_zeroed(columns->count, sizeof *widths);
-    for (size_t i = 0, column = 0; i < columns->cells.count; i++, column = i % columns->count)
-        if (text_columns(columns->cells.items[i]) > widths[column])
-            widths[column] = text_columns(columns->cells.items[i]);
+    for (size_t column = 0; column + 1 < columns->count; column++)
+        widths[column] = column_width(columns, column);
     for (size_t i = 0, column = 0; i < columns->cells.count; i++, column = i % columns->count) {
         char *cell = columns->cells.items[i];
         bool is_last = column + 1 == columns->count;
-        text_spaces(out, 2 + (is_last ? 0 : widths[column] - text_columns(cell)));
-        if (i < columns->count)
-            text_colour(out, DIM);
-        text_add(out, cell);
-        if (i < columns->count)
-            text_colour(out, PLAIN);
+        if (widths[column] || is_last)
+            print_cell(out, cell ? cell : "-", widths[column], i < columns->count);
         if (is_last)
             text_end_line(out);
         free(cell);

@@ -15,6 +15,8 @@ struct columns {
 /* `headings` have commas between them. */
 struct columns columns_new(const char *headings);
 void columns_end_cell(struct columns *columns);
+/* A cell without a figure. A column that has only such cells is left out. */
+void columns_skip_cell(struct columns *columns);
 /* Prints and frees it. */
 void columns_print(struct columns *columns, struct text *out);
 

@@ -80,3 +80,9 @@ void text_duration(struct text *text, uint64_t nanoseconds, const char *gap)
     text_add(text, gap);
     text_add(text, unit == 1 ? "ns" : unit == 1000 ? "us" : unit == 1000000 ? "ms" : "s");
 }
+
+void text_percent(struct text *text, uint64_t part, uint64_t whole)
+{
+    double percent = whole ? 100 * (double)part / (double)whole : 0;
+    text_format(text, "%.*f%%", percent > 0 && percent < 0.95, percent);
+}

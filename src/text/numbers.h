@@ -17,6 +17,8 @@ void text_count(struct text *text, uint64_t number);
 void text_size(struct text *text, uint64_t bytes);
 /* "90ns", "2.1us"; `gap` goes before the unit. */
 void text_duration(struct text *text, uint64_t nanoseconds, const char *gap);
+/* "82%", "0.4%" */
+void text_percent(struct text *text, uint64_t part, uint64_t whole);
 
 static inline void text_unsigned(struct text *text, uint64_t number)
 {

@@ -57,6 +57,8 @@ static int judge(const struct source *source, const struct verdict *verdict, str
 
 static int run(struct options *options, enum view_format format, struct error *error)
 {
+    /* No rule needs device times, so only a recording that is kept is worth their cost. */
+    options->skips_device_times |= options->program && !options->keep;
     struct checker *checker = checker_from_options(options);
     struct source_plan plan = {
         .command = "check", .format = format, .stacks = STACKS_COMMANDS, .checker = checker};

@@ -3,7 +3,7 @@
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
-enum { FINDING_LINES = 7, ROWS_SHOWN = 3 };
+enum { SCREEN_LINES = 40, LONG_FINDING_LINES = 10, ROWS_SHOWN = 3 };
 
 static void suggest(struct text *out, const char *command, const char *folder, const char *what)
 {
@@ -18,19 +18,45 @@ static void suggest(struct text *out, const char *command, const char *folder, c
     text_end_line(out);
 }
 
-static void print_screen(struct source *source, struct view *summary, const struct verdict *verdict)
+/* The findings end with advice, the costliest first. */
+static void print_costliest_advice(struct text *out, const struct verdict *verdict)
 {
-    struct text *out = &source->out;
-    const char *folder = path_from_working_folder(source->launcher.folder);
+    if (!verdict->counts[SEVERITY_ADVICE])
+        return;
+    const struct finding *finding =
+        verdict->findings.items[verdict->findings.count - verdict->counts[SEVERITY_ADVICE]];
+    text_format(out, "  costliest advice: %s, ", finding->rule->id);
+    text_duration(out, finding->time, " ");
+    if (finding->place->location) {
+        text_add(out, " at ");
+        text_frame(out, finding->place->location);
+    }
     text_end_line(out);
-    findings_write_text(out, verdict, (struct text_limits){.lines = FINDING_LINES});
-    summary->finish(summary, source->recording);
+}
+
+static void print_next_steps(struct text *out, const char *folder, const struct verdict *verdict)
+{
     text_add(out, "\nThe recording is kept. Next:\n");
     if (verdict->findings.count)
         suggest(out, "check", folder, "all findings");
     else
         suggest(out, "summary", folder, "all tables");
     suggest(out, "log", folder, "every call");
+}
+
+/* The findings come first, and get the lines that the rest leaves. */
+static void print_screen(struct source *source, struct view *summary, const struct verdict *verdict)
+{
+    struct text *rest = summary->options.out;
+    summary->finish(summary, source->recording);
+    print_costliest_advice(rest, verdict);
+    print_next_steps(rest, path_from_working_folder(source->launcher.folder), verdict);
+    size_t lines = SCREEN_LINES - LONG_FINDING_LINES;
+    for (size_t i = 0; i < rest->size; i++)
+        lines -= rest->data[i] == '\n' && lines > 1;
+    text_end_line(&source->out);
+    findings_write_text(&source->out, verdict, (struct text_limits){.lines = lines});
+    text_bytes(&source->out, rest->data, rest->size);
 }
 
 static int run(struct options *options, enum view_format format, struct error *error)
@@ -48,13 +74,15 @@ static int run(struct options *options, enum view_format format, struct error *e
     struct source source;
     int status = EXIT_TOOL_FAILED;
     if (source_open(&source, options, plan, error)) {
-        struct view *summary =
-            summary_view_new(&(struct view_options){.out = &source.out, .row_limit = ROWS_SHOWN});
+        struct text rest = {.has_colour = source.out.has_colour};
+        struct view *summary = summary_view_new(&(struct view_options){
+            .out = &rest, .row_limit = ROWS_SHOWN, .frames = options->frames});
         source_replay(&source, (struct observer *[]){checker_observer(checker), &summary->observer},
                       2);
         if (recording_calls(source.recording))
             print_screen(&source, summary, checker_verdict(checker));
         summary->free(summary);
+        text_free(&rest);
         status = source.was_halted ? options->error_status : EXIT_SUCCESS;
     }
     status = source_close(&source, status, error);
@@ -67,8 +95,9 @@ const struct cli_command command_run = {
     .summary = "record a program, then show findings and where the time went",
     .usage = "[OPTIONS] [--] PROGRAM [ARGS...]",
     .description =
-        "Prints one screen on standard error when the program has ended, and keeps the recording\n"
-        "for the other commands. The exit status is the program's.\n",
+        "Prints one screen on standard error when the program has ended: findings, the costliest\n"
+        "calls, kernels and transfers, and what bounds the run. It keeps the recording for the\n"
+        "other commands. The exit status is the program's.\n",
     .examples = "  xputrace ./app input.dat\n"
                 "  xputrace run --keep first.data -- python3 train.py\n",
     .run = run,

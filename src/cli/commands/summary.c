@@ -1,20 +1,35 @@
+#include "views/summary/summary.h"
 #include "cli/commands/command.h"
 #include "cli/source.h"
 
 static int run(struct options *options, enum view_format format, struct error *error)
 {
-    struct source_plan plan = {.command = "summary", .format = format, .stacks = STACKS_OBJECTS};
-    return source_show(options, plan, summary_view_new, error);
+    struct source_plan plan = {.command = "summary", .format = format, .stacks = STACKS_COMMANDS};
+    struct source source;
+    if (!source_open(&source, options, plan, error))
+        return source_close(&source, EXIT_TOOL_FAILED, error);
+    struct view_options view_options = {.out = &source.out,
+                                        .format = format,
+                                        .shows_all = options->shows_all,
+                                        .frames = options->frames};
+    struct view *view = &summary_new(&view_options, options->split)->view;
+    source_replay(&source, (struct observer *[]){&view->observer}, 1);
+    view->finish(view, source.recording);
+    view->free(view);
+    return source_close(&source, EXIT_SUCCESS, error);
 }
 
 const struct cli_command command_summary = {
-    .syntax = {"summary", FOR_PROGRAMS | FOR_VIEWS | FOR_FORMATS | FOR_TABLES, false},
-    .summary = "tables of calls, kernels, transfers and memory",
+    .syntax = {"summary", FOR_PROGRAMS | FOR_VIEWS | FOR_FORMATS | FOR_TABLES | FOR_SUMMARY, false},
+    .summary = "tables of calls, kernels, transfers and memory, and what bounds the run",
     .usage = SOURCE_USAGE,
-    .description = "Counts and times each function, and sums up kernels, transfers and peak "
-                   "memory. Times are\n"
-                   "the host's, from a call's entry to its return.\n",
+    .description =
+        "Counts and times each function. Sums up the device's time by kernel, direction and "
+        "source\n"
+        "line, and says what bounds the run. A recording has source lines if it was made with\n"
+        "--stacks=commands.\n",
     .examples = "  xputrace summary -- ./app\n"
+                "  xputrace summary --by shape xputrace.data\n"
                 "  xputrace summary --format csv xputrace.data > calls.csv\n",
     .formats = 1 << FORMAT_TEXT | 1 << FORMAT_JSON | 1 << FORMAT_CSV,
     .run = run,

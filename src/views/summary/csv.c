@@ -13,7 +13,57 @@ static void write_calls(struct text *out, const struct summary *summary)
         text_format(out, ",%lu,%lu,", (*row)->count, (*row)->errors);
         for (size_t i = 0; i < CALL_FIGURES; i++)
             text_format(out, ",%lu", figures[i]);
-        text_end_line(out);
+        text_add(out, ",,,\n");
+    }
+}
+
+/* The columns from `total_ns` on, of a row that is no call's. */
+static void end_row(struct text *out, const struct work_figures *figures, const char *part)
+{
+    text_format(out, ",%lu,,,,,,", figures->host_time);
+    text_format(out, figures->timed ? "%lu," : ",", figures->device_time);
+    text_format(out, "%lu,", figures->timed);
+    text_csv(out, part);
+    text_end_line(out);
+}
+
+static void write_work(struct text *out, const char *kind, const work_rows *rows)
+{
+    ARRAY_EACH(each, *rows) {
+        const struct work_row *row = *each;
+        bool has_bytes = row->name->kind == EXECUTION_COPY || row->name->kind == EXECUTION_FILL;
+        struct text part = {0};
+        if (row->place)
+            text_frame(&part, row->place->location);
+        text_add(&part, row->part ? row->part->name : "");
+        text_char(&part, '\0');
+        text_format(out, "%s,,", kind);
+        text_csv(out, row->name->whole);
+        text_format(out, has_bytes ? ",%lu,,%lu" : ",%lu,,", row->figures.count,
+                    row->figures.bytes);
+        end_row(out, &row->figures, part.data);
+        text_free(&part);
+    }
+}
+
+static void write_parts(struct text *out, const struct parts *parts)
+{
+    ARRAY_EACH(each, parts->ranges) {
+        const struct part *range = *each;
+        text_add(out, "range,,");
+        text_csv(out, range->name);
+        text_format(out, ",%lu,,", range->count);
+        end_row(out,
+                &(struct work_figures){.host_time = range->host_time,
+                                       .timed = range->timed,
+                                       .device_time = range->device_time},
+                "");
+    }
+    ARRAY_EACH(device, parts->devices) {
+        text_add(out, "device,,");
+        text_csv(out, (*device)->name);
+        text_format(out, ",,,,%lu,,,,,,%lu,,\n", (*device)->busy + device_idle_time(*device),
+                    (*device)->busy);
     }
 }
 
@@ -23,21 +73,16 @@ void summary_write_csv(const struct summary *summary)
     text_add(out, "kind,api,name,count,errors,bytes");
     for (size_t i = 0; i < CALL_FIGURES; i++)
         text_format(out, ",%s_ns", call_figure_names[i]);
-    text_end_line(out);
+    text_add(out, ",device_ns,timed,part\n");
     write_calls(out, summary);
-    ARRAY_EACH(row, summary->kernels) {
-        text_add(out, "kernel,,");
-        text_csv(out, (*row)->name);
-        text_format(out, ",%lu,,,%lu,,,,,\n", (*row)->count, (*row)->host_time);
-    }
-    for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const struct transfer_row *row = &summary->transfers[direction];
-        if (row->count)
-            text_format(out, "transfer,,%s,%lu,,%lu,%lu,,,,,\n", direction_names[direction],
-                        row->count, row->bytes, row->host_time);
-    }
-    text_format(out, "peak-memory,,all,,,%lu,,,,,,\n", summary->peak_of_all);
+    write_work(out, "kernel", &summary->work.kernels);
+    write_work(out, "transfer", &summary->work.transfers);
+    text_format(out, "peak-memory,,all,,,%lu,,,,,,,,,\n", summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
-        text_format(out, "peak-memory,,%s,,,%lu,,,,,,\n", memory_kind_names[kind],
+        text_format(out, "peak-memory,,%s,,,%lu,,,,,,,,,\n", memory_kind_names[kind],
                     summary->peak[kind]);
+    write_work(out, "other-command", &summary->work.others);
+    write_work(out, "line", &summary->work.lines);
+    write_parts(out, &summary->parts);
+    text_format(out, "host-wait,,all,,,,%lu,,,,,,,,\n", summary->wait_time);
 }

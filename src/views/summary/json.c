@@ -2,6 +2,7 @@
 #include "model/names.h"
 #include "text/escape.h"
 #include "views/completeness.h"
+#include "views/summary/bottleneck.h"
 #include "views/summary/summary.h"
 
 static void write_processes(struct text *out, const struct recording *recording)
@@ -37,27 +38,116 @@ static void write_calls(struct text *out, const struct summary *summary)
     text_add(out, "],\n");
 }
 
-static void write_work(struct text *out, const struct summary *summary)
+static void write_measured(struct text *out, const char *key, bool is_known, uint64_t number)
 {
-    text_add(out, " \"kernels\": [");
-    ARRAY_EACH(row, summary->kernels) {
-        text_format(out, "%s\n  {\"name\": ", row == summary->kernels.items ? "" : ",");
-        text_json(out, (*row)->name);
-        text_format(out, ", \"count\": %lu, \"host_ns\": %lu, \"device_ns\": null}", (*row)->count,
-                    (*row)->host_time);
+    text_format(out, is_known ? ", \"%s\": %lu" : ", \"%s\": null", key, number);
+}
+
+static void write_name(struct text *out, const struct work_row *row)
+{
+    const struct work_name *name = row->name;
+    text_add(out, name->kind == EXECUTION_COPY && !row->place ? "\"direction\": " : "\"name\": ");
+    text_json(out, name->whole);
+    if (name->kind == EXECUTION_KERNEL || row->place) {
+        text_add(out, ", \"short_name\": ");
+        text_json(out, name->shortened);
     }
-    text_add(out, "],\n \"transfers\": [");
-    const char *separator = "";
-    for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const struct transfer_row *row = &summary->transfers[direction];
-        if (!row->count)
-            continue;
-        text_format(
-            out, "%s\n  {\"direction\": \"%s\", \"count\": %lu, \"bytes\": %lu, \"host_ns\": %lu}",
-            separator, direction_names[direction], row->count, row->bytes, row->host_time);
-        separator = ",";
+}
+
+static void write_place(struct text *out, const struct work_row *row)
+{
+    static const char *const kinds[] = {"kernel", "transfer", "fill", "other"};
+    const struct frame *frame = row->place->location;
+    text_format(out, ", \"kind\": \"%s\", \"file\": ", kinds[row->name->kind]);
+    text_json(out, frame->file);
+    write_measured(out, "line", frame->line, frame->line);
+    text_add(out, ", \"function\": ");
+    text_json(out, frame->function);
+    text_add(out, ", \"module\": ");
+    text_json(out, frame->module);
+}
+
+static void write_figures(struct text *out, const struct work_row *row)
+{
+    const struct work_figures *figures = &row->figures;
+    bool has_bytes = row->name->kind == EXECUTION_COPY || row->name->kind == EXECUTION_FILL;
+    text_format(out, ", \"count\": %lu", figures->count);
+    if (has_bytes)
+        text_format(out, ", \"bytes\": %lu", figures->bytes);
+    write_measured(out, "host_ns", row->name->kind != EXECUTION_OTHER, figures->host_time);
+    write_measured(out, "device_ns", figures->timed, figures->device_time);
+    write_measured(out, "device_min_ns", figures->timed, figures->device_min);
+    write_measured(out, "device_max_ns", figures->timed, figures->device_max);
+    text_format(out, ", \"timed\": %lu", figures->timed);
+    if (has_bytes)
+        write_measured(out, "bytes_per_second", figures->device_time, work_bandwidth(figures));
+}
+
+static void write_work(struct text *out, const char *key, const work_rows *rows, enum split split)
+{
+    text_format(out, " \"%s\": [", key);
+    ARRAY_EACH(row, *rows) {
+        text_add(out, row == rows->items ? "\n  {" : ",\n  {");
+        write_name(out, *row);
+        if (split) {
+            text_format(out, ", \"%s\": ", split_names[split]);
+            text_json(out, (*row)->part ? (*row)->part->name : NULL);
+        }
+        if ((*row)->place)
+            write_place(out, *row);
+        write_figures(out, *row);
+        text_char(out, '}');
     }
     text_add(out, "],\n");
+}
+
+static void write_ranges(struct text *out, const struct parts *parts)
+{
+    text_add(out, " \"ranges\": [");
+    ARRAY_EACH(each, parts->ranges) {
+        const struct part *range = *each;
+        text_format(out, "%s\n  {\"name\": ", each == parts->ranges.items ? "" : ",");
+        text_json(out, range->name);
+        text_format(out, ", \"count\": %lu, \"host_ns\": %lu, \"launches\": %lu", range->count,
+                    range->host_time, range->launches);
+        write_measured(out, "device_ns", range->timed, range->device_time);
+        text_char(out, '}');
+    }
+    text_add(out, "],\n");
+}
+
+static void write_devices(struct text *out, const struct parts *parts)
+{
+    text_add(out, " \"devices\": [");
+    ARRAY_EACH(device, parts->devices) {
+        text_format(out, "%s\n  {\"name\": ", device == parts->devices.items ? "" : ",");
+        text_json(out, (*device)->name);
+        text_format(out, ", \"busy_ns\": %lu, \"idle_ns\": %lu}", (*device)->busy,
+                    device_idle_time(*device));
+    }
+    text_add(out, "],\n");
+}
+
+static void write_verdict(struct text *out, const struct budget *budget)
+{
+    enum time_use bound = bottleneck_of(budget);
+    text_add(out, " \"verdict\": {\"bound_by\": ");
+    text_json(out, bound == USE_START_UP ? NULL : time_use_keys[bound]);
+    text_format(out, ", \"pid\": %d, \"steady_ns\": %lu, \"start_up_builds_ns\": %lu,\n  ",
+                budget->pid, budget_steady_time(budget), budget->start_up_builds);
+    for (enum time_use use = 0; use < USES; use++)
+        text_format(out, "\"%s_ns\": %lu, ", time_use_keys[use], budget->times[use]);
+    text_add(out, "\"text\": [");
+    for (unsigned i = 0; i < BOTTLENECK_LINES; i++) {
+        struct text line = {0};
+        text_bottleneck(&line, budget, i);
+        if (line.size) {
+            text_add(out, i ? ", " : "");
+            text_json_bytes(out, line.data, line.size);
+        }
+        text_free(&line);
+    }
+    text_add(out, "]},\n");
 }
 
 void summary_write_json(const struct summary *summary, const struct recording *recording)
@@ -68,7 +158,16 @@ void summary_write_json(const struct summary *summary, const struct recording *r
                 recording_lost_calls(recording));
     write_processes(out, recording);
     write_calls(out, summary);
-    write_work(out, summary);
+    write_work(out, "kernels", &summary->work.kernels, summary->parts.split);
+    write_work(out, "transfers", &summary->work.transfers, summary->parts.split);
+    write_work(out, "other_commands", &summary->work.others, summary->parts.split);
+    write_work(out, "lines", &summary->work.lines, SPLIT_NONE);
+    if (summary->parts.split == SPLIT_RANGE)
+        write_ranges(out, &summary->parts);
+    write_devices(out, &summary->parts);
+    text_format(out, " \"host_wait_ns\": %lu, \"dropped_device_times\": %lu,\n", summary->wait_time,
+                summary->executions.dropped);
+    write_verdict(out, &summary->budget);
     text_format(out, " \"memory\": {\"peak_bytes\": %lu", summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         text_format(out, ", \"peak_%s_bytes\": %lu", memory_kind_names[kind], summary->peak[kind]);

@@ -1,6 +1,7 @@
 #include "views/summary/summary.h"
 
 #include "model/names.h"
+#include "views/summary/bottleneck.h"
 
 const char *const call_figure_names[] = {"total", "mean", "min", "median", "p99", "max"};
 
@@ -31,45 +32,128 @@ static struct call_row *new_call_row(struct summary *summary, const struct funct
     return summary->by_number.items[function->number] = *row;
 }
 
-static void count_work(struct summary *summary, const struct work *work, uint64_t host_time)
+static struct call_row *call_row_of(struct summary *summary, const struct function *function)
 {
-    if (!work->kernel) {
-        struct transfer_row *row = &summary->transfers[work->direction];
-        *row = (struct transfer_row){row->count + 1, row->bytes + work->bytes,
-                                     row->host_time + host_time};
+    uint32_t number = function->number;
+    struct call_row *row =
+        number < summary->by_number.count ? summary->by_number.items[number] : NULL;
+    return row ? row : new_call_row(summary, function);
+}
+
+static struct budget_keeper *keeper_of(const struct summary *summary, const struct process *process)
+{
+    return map_get_number(&summary->keepers, (uintptr_t)process);
+}
+
+static bool is_new(struct map *seen, struct work_name *name)
+{
+    return !map_get_number(seen, (uintptr_t)name) &&
+           (*map_slot_number(seen, (uintptr_t)name) = name);
+}
+
+/* True if it launches a kernel for the first time in its process. */
+static bool count_work(struct summary *summary, const struct action *action, uint64_t host_time)
+{
+    struct part *part = parts_of_action(&summary->parts, action);
+    struct work_source source = {action->call->thread->process, origin_of(action->call), NULL,
+                                 part};
+    bool is_first = false;
+    ARRAY_EACH(work, action->work) {
+        if (work->kernel) {
+            source.name = work_name(&summary->work, EXECUTION_KERNEL, kernel_name(work->kernel));
+            is_first |= is_new(&keeper_of(summary, source.process)->launched, source.name);
+            for (struct part *range = part; range; range = range->outer)
+                range->launches++;
+        } else {
+            source.name =
+                work_name(&summary->work, EXECUTION_COPY, direction_names[work->direction]);
+        }
+        source.part = work->kernel ? part : parts_of_bytes(&summary->parts, part, work->bytes);
+        work_add(&summary->work, source,
+                 (struct work_figures){.count = 1,
+                                       .bytes = work->bytes,
+                                       .host_time = host_time / action->work.count});
+    }
+    return is_first;
+}
+
+static void count_fill(struct summary *summary, const struct action *action, uint64_t host_time)
+{
+    uint64_t bytes = action_filled_bytes(action);
+    if (!bytes)
         return;
-    }
-    const char *name = kernel_name(work->kernel);
-    struct kernel_row **row =
-        (struct kernel_row **)map_slot_string(&summary->kernels_by_name, name);
-    if (!*row) {
-        ARRAY_PUSH(summary->kernels, *row = NEW(struct kernel_row));
-        (*row)->name = memory_string(name);
-    }
-    (*row)->count++;
-    (*row)->host_time += host_time;
+    struct work_source source = {
+        action->call->thread->process, origin_of(action->call),
+        work_name(&summary->work, EXECUTION_FILL, "fill"),
+        parts_of_bytes(&summary->parts, parts_of_action(&summary->parts, action), bytes)};
+    work_add(&summary->work, source,
+             (struct work_figures){.count = 1, .bytes = bytes, .host_time = host_time});
+}
+
+static void enter_call(struct observer *observer, const struct action *action)
+{
+    executions_before(&((struct summary *)observer)->executions, action);
 }
 
 static void count_call(struct observer *observer, const struct action *action)
 {
     struct summary *summary = (struct summary *)observer;
     const struct call *call = action->call;
-    uint32_t number = call->function->number;
+    executions_after(&summary->executions, action);
+    parts_learn(&summary->parts, action);
     if (call->function->is_note)
         return;
-    struct call_row *row =
-        number < summary->by_number.count ? summary->by_number.items[number] : NULL;
-    if (!row)
-        row = new_call_row(summary, call->function);
+    struct call_row *row = call_row_of(summary, call->function);
     uint64_t time = call->has_returned ? call->end - call->begin : 0;
     row->count++;
     row->errors += call->failed;
     if (call->has_returned)
         histogram_add(&row->times, time);
-    /* Work is counted once, at the outermost API. */
-    if (action->work.count && !call->failed && !call->is_beneath)
-        ARRAY_EACH(work, action->work)
-            count_work(summary, work, time / action->work.count);
+    /* Work and time are counted once, at the outermost API. */
+    if (call->is_beneath)
+        return;
+    bool is_first_launch = action->work.count && !call->failed && count_work(summary, action, time);
+    if (!call->failed)
+        count_fill(summary, action, time);
+    summary->wait_time += action_waits(action) ? time : 0;
+    if (call->has_returned)
+        budget_add_call(keeper_of(summary, call->thread->process), action, is_first_launch);
+}
+
+static uint64_t tag_with_part(void *context, const struct action *action)
+{
+    struct parts *parts = &((struct summary *)context)->parts;
+    struct part *part = parts_of_action(parts, action);
+    if (!action_does(action, VERB_RUNS))
+        part = parts_of_bytes(parts, part,
+                              action->work.count ? action->work.items[0].bytes
+                                                 : action_filled_bytes(action));
+    return (uintptr_t)part;
+}
+
+static void count_execution(void *context, const struct execution *execution)
+{
+    struct summary *summary = context;
+    struct part *part = (struct part *)execution->submitter.tag;
+    uint64_t time = execution->end - execution->begin;
+    struct work_source source = {execution->process, execution->submitter.origin,
+                                 work_name(&summary->work, execution->kind, execution->name),
+                                 part ? part
+                                      : parts_of_bytes(&summary->parts, NULL, execution->bytes)};
+    work_add(&summary->work, source,
+             (struct work_figures){.timed = !execution->is_continuation,
+                                   .timed_bytes = execution->bytes,
+                                   .device_time = time,
+                                   .device_min = time,
+                                   .device_max = time});
+    for (; part; part = part->outer) {
+        part->timed++;
+        part->device_time += time;
+    }
+    parts_add_execution(&summary->parts, execution);
+    struct budget_keeper *keeper = keeper_of(summary, execution->process);
+    budget_add_execution(keeper, execution,
+                         execution->kind == EXECUTION_KERNEL && is_new(&keeper->run, source.name));
 }
 
 static void raise_to(uint64_t *most, uint64_t value)
@@ -78,12 +162,39 @@ static void raise_to(uint64_t *most, uint64_t value)
         *most = value;
 }
 
-static void count_memory(struct observer *observer, struct process_model *process)
+static void begin_process(struct observer *observer, struct process_model *model)
+{
+    struct summary *summary = (struct summary *)observer;
+    *map_slot_number(&summary->keepers, (uintptr_t)model->process) = NEW(struct budget_keeper);
+}
+
+static void close_budget(struct summary *summary, const struct process *process)
+{
+    uint64_t key = (uintptr_t)process;
+    struct budget_keeper *keeper = keeper_of(summary, process);
+    parts_end_process(&summary->parts, process, budget_life(keeper, process).end);
+    struct budget budget = budget_close(keeper, process);
+    if (!summary->budget.pid || budget_steady_time(&budget) > budget_steady_time(&summary->budget))
+        summary->budget = budget;
+    map_remove(&summary->keepers, &key, sizeof key);
+    free(keeper);
+}
+
+static void end_process(struct observer *observer, struct process_model *model)
 {
     struct summary *summary = (struct summary *)observer;
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
-        raise_to(&summary->peak[kind], process->memory[kind].peak);
-    raise_to(&summary->peak_of_all, process->all_memory.peak);
+        raise_to(&summary->peak[kind], model->memory[kind].peak);
+    raise_to(&summary->peak_of_all, model->all_memory.peak);
+    ARRAY_EACH(folded, model->process->folded) {
+        if (space_of(model, folded->function->schema)->is_hidden)
+            continue;
+        struct call_row *row = call_row_of(summary, folded->function);
+        row->count += folded->count;
+        row->errors += folded->status ? folded->count : 0;
+    }
+    executions_process_end(&summary->executions, model);
+    close_budget(summary, model->process);
 }
 
 static int compare_calls(const void *first, const void *second)
@@ -94,18 +205,17 @@ static int compare_calls(const void *first, const void *second)
                                             : strcmp(a->function->name, b->function->name);
 }
 
-static int compare_kernels(const void *first, const void *second)
+void summary_settle(struct summary *summary)
 {
-    const struct kernel_row *a = *(struct kernel_row *const *)first,
-                            *b = *(struct kernel_row *const *)second;
-    return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->name, b->name);
+    ARRAY_SORT(summary->calls, compare_calls);
+    work_settle(&summary->work);
+    parts_settle(&summary->parts);
 }
 
 static void finish(struct view *view, const struct recording *recording)
 {
     struct summary *summary = (struct summary *)view;
-    ARRAY_SORT(summary->calls, compare_calls);
-    ARRAY_SORT(summary->kernels, compare_kernels);
+    summary_settle(summary);
     if (view->options.format == FORMAT_JSON)
         summary_write_json(summary, recording);
     else if (view->options.format == FORMAT_CSV)
@@ -119,24 +229,31 @@ static void summary_free(struct view *view)
     struct summary *summary = (struct summary *)view;
     ARRAY_EACH(row, summary->calls)
         histogram_free(&(*row)->times);
-    ARRAY_EACH(row, summary->kernels)
-        free((*row)->name);
     map_clear(&summary->calls_by_name, free);
-    map_clear(&summary->kernels_by_name, free);
     ARRAY_FREE(summary->by_number);
     ARRAY_FREE(summary->calls);
-    ARRAY_FREE(summary->kernels);
+    work_free(&summary->work);
+    parts_free(&summary->parts);
     free(summary);
 }
 
-struct view *summary_view_new(const struct view_options *options)
+struct summary *summary_new(const struct view_options *options, enum split split)
 {
     struct summary *summary = NEW(struct summary);
     summary->view = (struct view){
-        .observer = {.depth = MODEL_OBJECTS, .after = count_call, .process_end = count_memory},
+        .observer = {MODEL_OBJECTS, begin_process, enter_call, count_call, end_process},
         .options = *options,
         .finish = finish,
         .free = summary_free,
     };
-    return &summary->view;
+    summary->executions =
+        (struct executions){.context = summary, .executed = count_execution, .tag = tag_with_part};
+    summary->work.places = options->frames ? places_new(options->frames) : NULL;
+    summary->parts.split = split;
+    return summary;
+}
+
+struct view *summary_view_new(const struct view_options *options)
+{
+    return &summary_new(options, SPLIT_NONE)->view;
 }

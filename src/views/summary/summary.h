@@ -2,36 +2,37 @@
 #ifndef VIEWS_SUMMARY_SUMMARY_H
 #define VIEWS_SUMMARY_SUMMARY_H
 
+#include "views/summary/budget.h"
 #include "views/summary/histogram.h"
+#include "views/summary/work.h"
 #include "views/view.h"
 
 struct call_row {
     const struct function *function;
     uint64_t count, errors;
-    struct histogram times; /* of those that returned */
-};
-
-struct kernel_row {
-    char *name;
-    uint64_t count, host_time;
-};
-
-struct transfer_row {
-    uint64_t count, bytes, host_time;
+    struct histogram times; /* of those that were recorded, and returned */
 };
 
 struct summary {
     struct view view;
     ARRAY(struct call_row *) by_number; /* a function's; several may share a row */
-    struct map calls_by_name, kernels_by_name;
+    struct map calls_by_name;
+    struct map keepers; /* each living process's budget */
+    struct executions executions;
 
-    /* The costliest first, once the replay has ended. */
-    ARRAY(struct call_row *) calls;
-    ARRAY(struct kernel_row *) kernels;
-    struct transfer_row transfers[DIRECTIONS];
+    ARRAY(struct call_row *) calls; /* the costliest first, once settled */
+    struct work_tables work;
+    struct parts parts;
+    uint64_t wait_time;   /* of all threads, in waits and blocking commands */
+    struct budget budget; /* of the process with the longest steady state */
     /* The most that any one process had at once. */
     uint64_t peak[MEMORY_KINDS], peak_of_all;
 };
+
+/* Without `options->frames` it has no table of lines. */
+struct summary *summary_new(const struct view_options *options, enum split split);
+/* Once, after the replay, for one who reads the figures in place of calling `finish`. */
+void summary_settle(struct summary *summary);
 
 enum { CALL_FIGURES = 6 };
 extern const char *const call_figure_names[CALL_FIGURES];

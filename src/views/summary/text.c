@@ -4,9 +4,10 @@
 #include "text/escape.h"
 #include "text/numbers.h"
 #include "views/completeness.h"
+#include "views/summary/bottleneck.h"
 #include "views/summary/summary.h"
 
-enum { KERNEL_NAME_LIMIT = 120, COMMAND_LIMIT = 60 };
+enum { COMMAND_LIMIT = 60, PART_LIMIT = 60, LINES_SHOWN = 20 };
 
 static void count_cell(struct columns *table, uint64_t count)
 {
@@ -20,20 +21,32 @@ static void time_cell(struct columns *table, uint64_t nanoseconds)
     columns_end_cell(table);
 }
 
+static void measured_cell(struct columns *table, bool is_known, uint64_t nanoseconds)
+{
+    if (is_known)
+        time_cell(table, nanoseconds);
+    else
+        columns_skip_cell(table);
+}
+
 static void name_cell(struct columns *table, const char *name, size_t limit)
 {
     text_safe_cut(&table->cell, name, limit);
     columns_end_cell(table);
 }
 
-static void print_table(struct text *out, const char *title, const char *detail,
+/* One screen has room only for the headings. */
+static void print_table(const struct summary *summary, const char *title, const char *detail,
                         struct columns *table, size_t left_out)
 {
+    struct text *out = summary->view.options.out;
     text_end_line(out);
-    text_colour(out, BOLD);
-    text_format(out, "%s%s", title, detail);
-    text_colour(out, PLAIN);
-    text_end_line(out);
+    if (!summary->view.options.row_limit) {
+        text_colour(out, BOLD);
+        text_format(out, "%s%s", title, detail);
+        text_colour(out, PLAIN);
+        text_end_line(out);
+    }
     columns_print(table, out);
     if (left_out)
         text_format(out, "  and %zu more\n", left_out);
@@ -60,10 +73,10 @@ static void print_calls(const struct summary *summary, const char *api)
         count_cell(&table, (*row)->count);
         count_cell(&table, (*row)->errors);
         for (size_t i = 0; i < CALL_FIGURES; i++)
-            time_cell(&table, figures[i]);
+            measured_cell(&table, (*row)->times.count, figures[i]);
         name_cell(&table, (*row)->function->name, SIZE_MAX);
     }
-    print_table(summary->view.options.out, "Calls: ", api, &table, left_out);
+    print_table(summary, "Calls: ", api, &table, left_out);
 }
 
 /* A table for each API, since a nested call's time is also its caller's. On one screen there is
@@ -80,44 +93,157 @@ static void print_all_calls(const struct summary *summary)
     map_clear(&done, NULL);
 }
 
-static void print_kernels(const struct summary *summary)
+static void bytes_cells(struct columns *table, const struct work_figures *figures)
 {
-    struct columns table = columns_new("launches,host time,kernel");
-    size_t rows = 0;
-    for (; rows < summary->kernels.count && has_room(summary, rows); rows++) {
-        const struct kernel_row *row = summary->kernels.items[rows];
-        count_cell(&table, row->count);
-        time_cell(&table, row->host_time);
-        name_cell(&table, row->name,
-                  summary->view.options.shows_all ? SIZE_MAX : KERNEL_NAME_LIMIT);
+    if (figures->bytes) {
+        text_size(&table->cell, figures->bytes);
+        columns_end_cell(table);
+    } else {
+        columns_skip_cell(table);
     }
-    print_table(summary->view.options.out, "Kernels", "", &table, summary->kernels.count - rows);
+    if (work_bandwidth(figures)) {
+        text_size(&table->cell, work_bandwidth(figures));
+        text_add(&table->cell, "/s");
+        columns_end_cell(table);
+    } else {
+        columns_skip_cell(table);
+    }
 }
 
-static void print_transfers(const struct summary *summary)
+static void device_cells(struct columns *table, const struct work_figures *figures, bool is_kernel)
 {
-    struct columns table = columns_new("count,size,host time,direction");
-    for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const struct transfer_row *row = &summary->transfers[direction];
-        if (!row->count)
-            continue;
-        count_cell(&table, row->count);
-        text_size(&table.cell, row->bytes);
-        columns_end_cell(&table);
-        time_cell(&table, row->host_time);
-        name_cell(&table, direction_names[direction], SIZE_MAX);
+    if (figures->timed && figures->timed < figures->count)
+        count_cell(table, figures->timed);
+    else
+        columns_skip_cell(table);
+    measured_cell(table, figures->timed, figures->device_time);
+    measured_cell(table, figures->timed,
+                  figures->timed ? figures->device_time / figures->timed : 0);
+    measured_cell(table, figures->timed && is_kernel, figures->device_max);
+}
+
+/* One screen has no table of lines, so there a row tells its costliest one. */
+static const struct place *place_of(const struct summary *summary, const struct work_row *row)
+{
+    if (summary->view.options.row_limit)
+        ARRAY_EACH(line, summary->work.lines)
+            if ((*line)->name == row->name)
+                return (*line)->place;
+    return row->place;
+}
+
+static void work_cell(struct columns *table, const struct summary *summary,
+                      const struct work_row *row)
+{
+    bool shows_all = summary->view.options.shows_all;
+    const struct place *place = place_of(summary, row);
+    text_safe(&table->cell, shows_all ? row->name->whole : row->name->shortened);
+    if (row->part) {
+        text_add(&table->cell, "  [");
+        text_safe_cut(&table->cell, row->part->name, shows_all ? SIZE_MAX : PART_LIMIT);
+        text_char(&table->cell, ']');
     }
-    print_table(summary->view.options.out, "Transfers", "", &table, 0);
+    if (place && (row->place || place->location->line)) {
+        struct frame frame = *place->location;
+        if (!row->place && frame.file)
+            frame = (struct frame){.file = basename(frame.file), .line = frame.line};
+        text_add(&table->cell, "  at ");
+        text_frame(&table->cell, &frame);
+    }
+    columns_end_cell(table);
+}
+
+static void print_work(const struct summary *summary, const char *title, const char *headings,
+                       const work_rows *rows, size_t limit)
+{
+    if (!rows->count)
+        return;
+    struct columns table = columns_new(headings);
+    size_t shown = 0;
+    for (; shown < rows->count && shown < limit && has_room(summary, shown); shown++) {
+        const struct work_row *row = rows->items[shown];
+        count_cell(&table, row->figures.count);
+        bytes_cells(&table, row->place ? &(struct work_figures){0} : &row->figures);
+        device_cells(&table, &row->figures, rows == &summary->work.kernels);
+        measured_cell(&table, row->name->kind != EXECUTION_OTHER, row->figures.host_time);
+        work_cell(&table, summary, row);
+    }
+    print_table(summary, title, "", &table, rows->count - shown);
+}
+
+#define FIGURES "size,bandwidth,timed,device time,mean,max,host time"
+
+static void print_all_work(const struct summary *summary)
+{
+    const struct work_tables *work = &summary->work;
+    print_work(summary, "Kernels", "launches," FIGURES ",kernel", &work->kernels, SIZE_MAX);
+    print_work(summary, "Transfers", "count," FIGURES ",direction", &work->transfers, SIZE_MAX);
+    if (summary->view.options.row_limit)
+        return;
+    print_work(summary, "Other commands", "count," FIGURES ",command", &work->others, SIZE_MAX);
+    print_work(summary, "Source lines", "count," FIGURES ",command", &work->lines,
+               summary->view.options.shows_all ? SIZE_MAX : LINES_SHOWN);
+}
+
+static void print_ranges(const struct summary *summary)
+{
+    struct columns table = columns_new("count,host time,launches,device time,range");
+    ARRAY_EACH(range, summary->parts.ranges) {
+        count_cell(&table, (*range)->count);
+        time_cell(&table, (*range)->host_time);
+        count_cell(&table, (*range)->launches);
+        measured_cell(&table, (*range)->timed, (*range)->device_time);
+        name_cell(&table, (*range)->name, SIZE_MAX);
+    }
+    print_table(summary, "Ranges", "", &table, 0);
+}
+
+static void print_devices(const struct summary *summary)
+{
+    struct columns table = columns_new("busy,idle,busy share,device");
+    ARRAY_EACH(each, summary->parts.devices) {
+        const struct device *device = *each;
+        time_cell(&table, device->busy);
+        time_cell(&table, device_idle_time(device));
+        text_percent(&table.cell, device->busy, device->busy + device_idle_time(device));
+        columns_end_cell(&table);
+        name_cell(&table, device->name, SIZE_MAX);
+    }
+    print_table(summary, "Devices", "", &table, 0);
+}
+
+static void begin_figure(struct text *out, const char *title)
+{
+    text_colour(out, BOLD);
+    text_add(out, title);
+    text_colour(out, PLAIN);
+}
+
+static void print_verdict(const struct summary *summary, const struct recording *recording)
+{
+    struct text *out = summary->view.options.out;
+    text_colour(out, BOLD);
+    text_bottleneck(out, &summary->budget, 0);
+    text_colour(out, PLAIN);
+    if (recording->processes.count > 1)
+        text_format(out, " (process %d)", summary->budget.pid);
+    text_end_line(out);
+    for (unsigned line = 1; line < BOTTLENECK_LINES; line++) {
+        size_t start = out->size;
+        text_add(out, "  ");
+        text_bottleneck(out, &summary->budget, line);
+        if (out->size > start + 2)
+            text_end_line(out);
+        else
+            out->size = start;
+    }
 }
 
 static void print_memory(const struct summary *summary)
 {
     struct text *out = summary->view.options.out;
     const char *separator = " (";
-    text_end_line(out);
-    text_colour(out, BOLD);
-    text_add(out, "Peak memory: ");
-    text_colour(out, PLAIN);
+    begin_figure(out, "Peak memory: ");
     text_size(out, summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++) {
         if (!summary->peak[kind])
@@ -153,19 +279,37 @@ static void print_heading(struct text *out, const struct recording *recording)
     }
 }
 
-void summary_write_text(const struct summary *summary, const struct recording *recording)
+static void print_totals(const struct summary *summary)
 {
-    uint64_t transfers = 0;
-    for (int direction = 0; direction < DIRECTIONS; direction++)
-        transfers += summary->transfers[direction].count;
-    if (!summary->calls.count)
-        return;
-    print_heading(summary->view.options.out, recording);
-    print_all_calls(summary);
-    if (summary->kernels.count)
-        print_kernels(summary);
-    if (transfers)
-        print_transfers(summary);
+    struct text *out = summary->view.options.out;
     if (summary->peak_of_all)
         print_memory(summary);
+    if (summary->wait_time && !summary->view.options.row_limit) {
+        begin_figure(out, "Host waiting: ");
+        text_duration(out, summary->wait_time, " ");
+        text_add(out, " in waits and blocking commands\n");
+    }
+    if (summary->executions.dropped) {
+        begin_figure(out, "Dropped: ");
+        text_count(out, summary->executions.dropped);
+        text_format(out, " device time%s that cannot be right\n",
+                    plural(summary->executions.dropped));
+    }
+}
+
+void summary_write_text(const struct summary *summary, const struct recording *recording)
+{
+    struct text *out = summary->view.options.out;
+    if (!summary->calls.count)
+        return;
+    print_heading(out, recording);
+    print_all_calls(summary);
+    print_all_work(summary);
+    if (summary->parts.ranges.count)
+        print_ranges(summary);
+    if (summary->parts.devices.count && !summary->view.options.row_limit)
+        print_devices(summary);
+    text_end_line(out);
+    print_totals(summary);
+    print_verdict(summary, recording);
 }

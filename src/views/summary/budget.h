@@ -1,0 +1,53 @@
+/* Where one process's time went. From its first command to the end of its last, each moment is
+ * given to the first of these uses that holds then. */
+#ifndef VIEWS_SUMMARY_BUDGET_H
+#define VIEWS_SUMMARY_BUDGET_H
+
+#include "model/executions.h"
+#include "views/summary/coverage.h"
+
+enum time_use {
+    USE_KERNELS,        /* a device runs one */
+    USE_TRANSFERS,      /* or any other command */
+    USE_BUILDS,         /* those after which no new kernel is launched */
+    USE_START_UP,       /* other builds, and all before the first command */
+    USE_FIRST_LAUNCHES, /* until a kernel first runs, runtimes compile and load it */
+    USE_WAITS,          /* where there are device times, this is latency and counts as launches */
+    USE_LAUNCHES,       /* the host is in any other call */
+    USE_HOST,
+    USE_WIND_DOWN, /* after the last command */
+    USES,
+};
+
+struct budget {
+    int pid;
+    uint64_t times[USES];
+    uint64_t start_up_builds;
+    bool has_device_times; /* of most of its work */
+};
+
+/* All zero is a new one. */
+struct budget_keeper {
+    struct coverage layers[USE_HOST]; /* each covers its use and those before it */
+    bool has_commands, has_launches;
+    struct interval commands;
+    interval_list builds; /* since the last launch */
+    int64_t last_call;
+    uint64_t start_up_builds, started, timed;
+    struct map launched, run; /* sets of kernels, for the caller to tell first launches by */
+};
+
+/* For each call of the outermost API that has returned. */
+void budget_add_call(struct budget_keeper *keeper, const struct action *action,
+                     bool is_first_launch);
+void budget_add_execution(struct budget_keeper *keeper, const struct execution *execution,
+                          bool is_first_launch);
+/* From the start of the process to its end, as far as those are known. */
+struct interval budget_life(const struct budget_keeper *keeper, const struct process *process);
+/* Also frees what the keeper holds. */
+struct budget budget_close(struct budget_keeper *keeper, const struct process *process);
+
+/* Whether the host waits for the device in this call. */
+bool action_waits(const struct action *action);
+
+#endif

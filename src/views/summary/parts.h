@@ -1,0 +1,56 @@
+/* Names the part of a row that a call's work belongs to, for `summary --by`, and the device of a
+ * queue. */
+#ifndef VIEWS_SUMMARY_PARTS_H
+#define VIEWS_SUMMARY_PARTS_H
+
+#include "model/executions.h"
+#include "model/labels.h"
+#include "text/text.h"
+#include "views/summary/coverage.h"
+
+enum split { SPLIT_NONE, SPLIT_SHAPE, SPLIT_SIZE, SPLIT_DEVICE, SPLIT_QUEUE, SPLIT_RANGE, SPLITS };
+
+extern const char *const split_names[SPLITS];
+
+struct part {
+    char *name;
+    /* A range's. Its figures include those of the ranges inside it. */
+    struct part *outer;
+    uint64_t count, host_time, launches, timed, device_time;
+};
+
+struct device {
+    char *name;
+    struct coverage work;
+    struct interval span; /* from its first work to its last */
+    uint64_t busy;        /* once the parts are settled */
+};
+
+static inline uint64_t device_idle_time(const struct device *device)
+{
+    return (uint64_t)device->span.end - device->span.begin - device->busy;
+}
+
+/* Owns all that it returns. All zero but `split` is a new one. */
+struct parts {
+    enum split split;
+    struct map by_name, devices_by_name, devices_by_queue;
+    struct labels labels;
+    struct text name;
+    ARRAY(struct part *) ranges; /* once settled, each after the one that holds it */
+    ARRAY(struct device *) devices;
+};
+
+/* For every action, once the model has taken it in. */
+void parts_learn(struct parts *parts, const struct action *action);
+void parts_end_process(struct parts *parts, const struct process *process, int64_t time);
+void parts_settle(struct parts *parts);
+void parts_free(struct parts *parts);
+
+/* NULL where the split does not apply. */
+struct part *parts_of_action(struct parts *parts, const struct action *action);
+/* The same for a copy or a fill, whose action's part is given. */
+struct part *parts_of_bytes(struct parts *parts, struct part *of_action, uint64_t bytes);
+void parts_add_execution(struct parts *parts, const struct execution *execution);
+
+#endif
