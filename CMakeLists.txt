@@ -46,6 +46,8 @@ add_folder(model format symbols text)
 add_folder(rules model ${JANSSON_LIBRARY})
 add_subdirectory(src/views)
 
+set_source_files_properties(src/rules/suppressions.c PROPERTIES
+  OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/share/default-suppressions.txt)
 file(GLOB meanings CONFIGURE_DEPENDS api/*/meaning.api)
 set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${meanings}")
 

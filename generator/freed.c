@@ -59,7 +59,8 @@ void emit_freed_updates(const struct emitter *emitter)
         if (effect->verb == VERB_FREES && plain(effect->subject) && is_wanted(emitter) &&
             strcmp(effect_word(effect, KEY_PENDING), "queued") != 0)
             EMIT(emitter, "    %sfreed_note_free(a%u);\n", condition, subject->index);
-        if (effect->verb != VERB_ALLOCATES || !is_wanted(emitter))
+        if (effect->verb != VERB_ALLOCATES || !is_wanted(emitter) || !subject->is_output ||
+            effect->subject->terms.items[0].steps.count)
             continue;
         EMIT(emitter, "    %sfreed_note_allocation(", condition);
         if (subject == &function->result)

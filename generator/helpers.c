@@ -15,6 +15,8 @@ static bool write_argument(FILE *out, const struct function *function, const cha
     else if (strcmp(name, "result") == 0 || strcmp(word, "status") == 0 ||
              strcmp(word, "local") == 0 || schema_parse_number(name, &number))
         fputs(word, out);
+    else if (strcmp(word, "function") == 0)
+        fprintf(out, "\"%s\"", function->name);
     else if (strcmp(word, "NULL") == 0)
         fputs("NULL", out);
     else

@@ -28,6 +28,8 @@ static enum stack_level stack_level_of(const struct effect *effect)
             return STACKS_ALL;
         return object && object->role == ROLE_EVENT ? STACKS_COMMANDS : STACKS_OBJECTS;
     case VERB_ALLOCATES:
+    case VERB_ABANDONS:
+    case VERB_CLEARS:
     case VERB_FREES:
         return STACKS_OBJECTS;
     case VERB_RETAINS:
@@ -35,6 +37,7 @@ static enum stack_level stack_level_of(const struct effect *effect)
     case VERB_ENQUEUES:
     case VERB_APPENDS:
     case VERB_WAITS:
+    case VERB_RESETS:
     case VERB_BUILDS:
     case VERB_COMPLETES:
     case VERB_DEPRECATED:
@@ -112,7 +115,7 @@ void emit_entry(const struct emitter *emitter)
         EMIT(emitter, "        record_store(record, %u, %sa%u, %u);\n", param->offset,
              type_is_scalar(param->type) ? "&" : "", param->index, param->type->size);
     ARRAY_EACH(param, function->params)
-        if (param->is_input && member_has_target(param) && !param->is_packed)
+        if (param->is_input && member_has_target(param) && !param->is_attached)
             emit_capture(emitter, param, false);
     emit_helpers(emitter, "attach");
     EMIT(emitter, "        record_commit%s(record, %u);\n    }\n",

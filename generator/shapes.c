@@ -54,7 +54,7 @@ static void emit_link(const struct emitter *emitter, const struct member *member
 static unsigned links_of(const struct emitter *emitter, const struct member *member,
                          struct place place)
 {
-    if (member_has_target(member) && !member->is_packed) {
+    if (member_has_target(member) && !member->is_attached) {
         if (emitter)
             emit_link(emitter, member, place);
         return 1;

@@ -61,7 +61,7 @@ static void emit_passed_arguments(const struct emitter *emitter)
             EMIT(emitter,
                  "    uint32_t own%u = 0;\n    if (!p%u)\n        p%u = (uint64_t)&own%u;\n", i, i,
                  i, i);
-        else if (param->filled)
+        else if (param->filled && !param->filled->is_input)
             EMIT(emitter,
                  "    uint64_t own%u = UINT64_MAX;\n    if (a%u && !p%u)\n"
                  "        p%u = (uint64_t)&own%u;\n",
@@ -195,10 +195,12 @@ static void emit_row(const struct emitter *emitter)
 {
     const struct function *function = emitter->function;
     const char *id = statement_option(function->declaration, "id");
+    const char *slot = id ? id : statement_option(function->declaration, "slot");
     EMIT(emitter,
          "    {.name = \"%s\", .slot = %s, .instances = %u, .real = real_%u, .hooks = hooks_%u",
-         function->name, id ? id : "-1", instance_count(emitter), function->index, function->index);
-    const char *const options[] = {"extension", "since", "before"};
+         function->name, slot ? slot : "-1", instance_count(emitter), function->index,
+         function->index);
+    const char *const options[] = {"table", "extension", "since", "before"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (statement_option(function->declaration, options[i]))
             EMIT(emitter, ", .%s = \"%s\"", options[i],

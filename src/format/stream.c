@@ -302,7 +302,9 @@ static struct event take_entry(struct stream *stream)
     struct call *call = &open->call;
     if (call->function->is_note) {
         call->end = call->begin;
-        call->has_returned = stream->thread.process->has_notes = true;
+        call->has_returned = true;
+        /* The marks that a program sets itself are no sign of a GPU. */
+        stream->thread.process->has_notes |= call->function->schema->layer > 0;
         return (struct event){EVENT_NOTE, call, stream->thread.process};
     }
     stream->depth++;

@@ -9,6 +9,44 @@ struct object *action_object(const struct action *action, const struct operand *
     return space_find(action->space, handle, type);
 }
 
+static void read_sizes(const struct call *call, const struct operand *operand, uint64_t sizes[3])
+{
+    struct numbers numbers = operand_numbers(call, operand);
+    for (size_t i = 0; operand && !numbers.is_over && i < 3; i++)
+        sizes[i] = 1;
+    for (size_t i = 0; i < 3 && numbers_next(&numbers, &sizes[i]); i++)
+        continue;
+}
+
+struct launch_shape action_shape(const struct action *action)
+{
+    static const enum key counts[] = {KEY_ORIGIN_X, KEY_ORIGIN_Y, KEY_ORIGIN_Z},
+                          sizes[] = {KEY_WIDTH, KEY_HEIGHT, KEY_DEPTH};
+    const struct effect *launches = function_effect(action->call->function, VERB_LAUNCHES);
+    struct launch_shape shape = {0};
+    if (!launches)
+        return shape;
+    read_sizes(action->call, launches->operands[KEY_GLOBAL], shape.global);
+    read_sizes(action->call, launches->operands[KEY_LOCAL], shape.local);
+    for (size_t i = 0; launches->operands[KEY_ORIGIN_X] && i < 3; i++) {
+        shape.local[i] = launches->operands[sizes[i]] || !action->kernel
+                             ? effect_number(action->call, launches, sizes[i])
+                             : action->kernel->kernel.group[i];
+        shape.global[i] =
+            saturated_product(effect_number(action->call, launches, counts[i]), shape.local[i]);
+    }
+    return shape;
+}
+
+enum marking action_marking(const struct action *action, size_t listed)
+{
+    const struct effect *marks = function_effect(action->call->function, VERB_MARKS);
+    if (!marks)
+        return MARKS_NOTHING;
+    return (listed ? MARKS_NOTHING : MARKS_ALL_EARLIER) |
+           (effect_number(action->call, marks, KEY_BARRIER) ? MARKS_BARRIER : MARKS_NOTHING);
+}
+
 struct object *action_find_made(const struct action *action, uint64_t handle)
 {
     ARRAY_EACH(object, action->made)
@@ -60,7 +98,8 @@ void action_clear(struct action *action)
     action->command = NULL;
     action->awaited = action->awaited_above = NULL;
     action->build_log = NULL;
-    action->awaits_unknown = false;
+    action->awaits_unknown = action->is_stored = false;
+    action->faulty_step = NULL;
 }
 
 void action_free(struct action *action)

@@ -31,9 +31,12 @@ struct conflict {
     bool is_resolved;              /* while it was held back, the host ordered the two */
 };
 
-/* What a thread is doing for a higher API. */
+enum { CONTEXT_STACK_SIZE = 16 };
+
 struct thread_model {
-    unsigned tasks, waits;
+    unsigned tasks, waits; /* what it is doing for a higher API */
+    unsigned context_depth;
+    uint64_t contexts[CONTEXT_STACK_SIZE]; /* handles; deeper ones wrap round */
 };
 
 struct action {
@@ -50,6 +53,9 @@ struct action {
     struct object *queue, *kernel;
     struct object *made_beneath; /* the last object that a nested call made */
     char *build_log;
+    bool is_stored; /* its command goes into a recipe, as that one's `step`, and does not run now */
+    uint32_t step;
+    const struct stored_step *faulty_step; /* of a run: the one that `accesses` are of */
 
     /* Only where the model tracks order: */
     struct command *command;
@@ -74,6 +80,13 @@ static inline bool action_does(const struct action *action, enum verb verb)
 
 /* The known object that an operand names, or NULL. */
 struct object *action_object(const struct action *action, const struct operand *operand);
+/* The size of a launch in work-items, and of its groups; all 0 where the call does not give one. */
+struct launch_shape {
+    uint64_t global[3], local[3];
+};
+struct launch_shape action_shape(const struct action *action);
+/* How its command holds others back, if it waits for `listed` events. */
+enum marking action_marking(const struct action *action, size_t listed);
 /* Also knows the objects that the action is making, for showing its outputs. */
 struct object *action_find_made(const struct action *action, uint64_t handle);
 /* Lets go of all that it holds, and keeps its arrays' room. */

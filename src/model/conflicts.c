@@ -34,8 +34,22 @@ bool conflict_is_certain(const struct conflict *conflict)
            (other->mode == ACCESS_WRITE && region_covers(&other->region, &kernel->region));
 }
 
+bool conflict_is_at_pointer(const struct conflict *conflict)
+{
+    const struct access *a = &conflict->earlier, *b = &conflict->later;
+    const struct access *other = access_is_kernels(a) ? b : a;
+    return !conflict->may_be_ordered && !access_is_kernels(other) &&
+           (other->mode == ACCESS_WRITE || conflict_is_certain(conflict));
+}
+
+static int sureness(const struct conflict *conflict)
+{
+    return conflict_is_certain(conflict) + conflict_is_at_pointer(conflict);
+}
+
 struct search {
     struct action *action;
+    struct command *command;
     const struct access *access;
     struct conflict best;
     unsigned visits;
@@ -58,17 +72,16 @@ static bool consider(const struct footprint *earlier, void *context)
     struct conflict conflict = {earlier->access,
                                 *search->access,
                                 earlier->command,
-                                action->command,
+                                search->command,
                                 command_may_be_complete(&action->space->order, earlier->command),
                                 false};
     if (!may_meet(&conflict.earlier, &conflict.later))
         return ++search->visits < VISIT_LIMIT;
-    if (action->command &&
-        (command_is_gated(action->command) || command_is_gated(earlier->command))) {
+    if (search->command &&
+        (command_is_gated(search->command) || command_is_gated(earlier->command))) {
         hold_back(action->space, &conflict);
-    } else if (!search->best.earlier_command ||
-               conflict_is_certain(&conflict) > conflict_is_certain(&search->best) ||
-               (conflict_is_certain(&conflict) == conflict_is_certain(&search->best) &&
+    } else if (!search->best.earlier_command || sureness(&conflict) > sureness(&search->best) ||
+               (sureness(&conflict) == sureness(&search->best) &&
                 earlier->command->id > search->best.earlier_command->id)) {
         search->best = conflict;
     }
@@ -79,45 +92,72 @@ static bool consider(const struct footprint *earlier, void *context)
 static struct history **history_of(struct action *action, const struct access *access)
 {
     if (access->mode == ACCESS_TOUCH || access->is_null || access->passes_end ||
-        !region_size(&access->region))
+        access->is_staged || !region_size(&access->region))
         return NULL;
     if (access->is_address && (!access->object || access->object->is_released))
         return &action->space->host_history;
     return access->object ? &object_root(access->object)->memory.history : NULL;
 }
 
-static void search_for(struct action *action, struct history *history, const struct access *access)
+static void search_for(struct action *action, struct command *command, struct history *history,
+                       const struct access *access)
 {
-    struct search search = {.action = action, .access = access};
-    history_find_unordered(history, access, action->command, consider, &search);
+    struct search search = {.action = action, .command = command, .access = access};
+    history_find_unordered(history, access, command, consider, &search);
     if (search.best.earlier_command) {
         conflict_hold(&search.best);
         ARRAY_PUSH(action->conflicts, search.best);
     }
 }
 
+static void check_last_use(struct action *action, struct object *object)
+{
+    struct command *user = object->last_use;
+    if (!user || user->is_void || command_is_complete(user))
+        return;
+    struct conflict conflict = {.earlier = {.mode = ACCESS_TOUCH, .object = object},
+                                .later = {.route = BY_FREE, .object = object},
+                                .earlier_command = user,
+                                .may_be_ordered =
+                                    command_may_be_complete(&action->space->order, user)};
+    conflict_hold(&conflict);
+    ARRAY_PUSH(action->conflicts, conflict);
+}
+
+static void check_drop(struct action *action, const struct drop *drop)
+{
+    struct object *object = drop->object;
+    if (!object || object->is_released || object->handle != drop->address)
+        return;
+    if (drop->effect->verb != VERB_FREES)
+        check_last_use(action, object);
+    else if (!drop_is_safe_while_pending(action, drop))
+        search_for(
+            action, action->command, object->memory.history,
+            &(struct access){.mode = ACCESS_WRITE,
+                             .route = BY_FREE,
+                             .is_address = true,
+                             .object = object,
+                             .region = region_flat(object->memory.start, object->memory.size)});
+}
+
+void conflicts_find_one(struct action *action, struct command *command, const struct access *access)
+{
+    struct access beneath = access_beneath(*access);
+    struct history **history = history_of(action, &beneath);
+    if (!history)
+        return;
+    search_for(action, command, *history, &beneath);
+    history_add(history, &beneath, command);
+}
+
 void conflicts_find(struct action *action)
 {
-    ARRAY_EACH(drop, action->drops) {
-        struct object *object = drop->object;
-        if (object && !object->is_released && object->handle == drop->address &&
-            !drop_is_safe_while_pending(action, drop))
-            search_for(
-                action, object->memory.history,
-                &(struct access){.mode = ACCESS_WRITE,
-                                 .route = BY_FREE,
-                                 .is_address = true,
-                                 .object = object,
-                                 .region = region_flat(object->memory.start, object->memory.size)});
-    }
-    ARRAY_EACH(each, action->accesses) {
-        struct access access = access_beneath(*each);
-        struct history **history = action->command ? history_of(action, &access) : NULL;
-        if (!history)
-            continue;
-        search_for(action, *history, &access);
-        history_add(history, &access, action->command);
-    }
+    ARRAY_EACH(drop, action->drops)
+        check_drop(action, drop);
+    if (action->command && !action->faulty_step)
+        ARRAY_EACH(access, action->accesses)
+            conflicts_find_one(action, action->command, access);
 }
 
 static bool waits_for(const struct command *command, const struct command *gate)
@@ -133,14 +173,15 @@ void conflicts_open_gate(struct action *action, struct command *gate, bool abort
     if (aborts)
         ARRAY_EACH(command, space->order.pending)
             (*command)->is_void |= waits_for(*command, gate);
-    /* The host saw one of the two complete before it let the other go. */
+    /* The host saw one of the two complete before it let the other go, or the gate stands for it.
+     */
     ARRAY_EACH(entry, space->held_back) {
         struct conflict *conflict = *entry;
         struct command *pair[] = {conflict->earlier_command, conflict->later_command};
         for (int i = 0; i < 2; i++) {
             if (!waits_for(pair[i], gate))
                 continue;
-            conflict->is_resolved |= aborts || command_is_complete(pair[!i]);
+            conflict->is_resolved |= aborts || clock_covers(pair[i]->before, pair[!i]);
             conflict->may_be_ordered |= command_may_be_complete(&space->order, pair[!i]);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "model/arguments.h"
+#include "model/contexts.h"
 #include "model/spirv.h"
 
 static void describe_memory(struct object *object, const struct call *call,
@@ -78,6 +79,24 @@ static void describe_kernel(struct object *object, const struct action *action,
         object->parent = object_hold(like->parent);
 }
 
+static void describe_queue(struct queue_state *queue, const struct call *call,
+                           const struct effect *effect)
+{
+    queue->is_out_of_order = effect_number(call, effect, KEY_OUT_OF_ORDER);
+    queue->is_deferred = effect_number(call, effect, KEY_DEFERRED);
+    queue->is_synchronous = effect_number(call, effect, KEY_SYNCHRONOUS);
+    queue->sharing =
+        effect_number(call, effect, KEY_FOLLOWS_DEFAULT) ? FOLLOWS_DEFAULT : STANDS_ALONE;
+}
+
+static void describe_event(struct object *event, const struct effect *effect)
+{
+    const char *kind = effect_word(effect, KEY_KIND);
+    event->is_blank = strcmp(kind, "latch") == 0 || strcmp(kind, "reused") == 0;
+    event->is_latch = strcmp(kind, "latch") == 0 &&
+                      !(object_is(event->parent, ROLE_OTHER) && event->parent->has_reused_events);
+}
+
 /* The lower API's facts, such as an image's size, serve the object that it was made for. */
 static void adopt_native(struct object *object, struct object *native)
 {
@@ -106,7 +125,11 @@ static void describe(struct object *object, const struct action *action,
     else if (object_is(object, ROLE_CONTEXT))
         object->device = effect_number(call, effect, KEY_DEVICE);
     else if (object_is(object, ROLE_QUEUE))
-        object->queue.is_out_of_order = effect_number(call, effect, KEY_OUT_OF_ORDER);
+        describe_queue(&object->queue, call, effect);
+    else if (object_is(object, ROLE_EVENT))
+        describe_event(object, effect);
+    else if (object_is(object, ROLE_OTHER))
+        object->has_reused_events = strcmp(effect_word(effect, KEY_KIND), "reused") == 0;
     else if (object_is(object, ROLE_PROGRAM))
         describe_program(object, call, effect);
     object->is_shared = effect->operands[KEY_NATIVE] != NULL;
@@ -134,9 +157,30 @@ static struct object *begin_object(struct action *action, const struct object_ty
 static void set_context(struct object *object, const struct action *action,
                         const struct effect *effect)
 {
-    struct object *context = action_object(action, effect->operands[KEY_CONTEXT]);
-    struct object *elder = object->parent ? object->parent : action->queue;
+    struct object *context = effect->operands[KEY_IN_CURRENT]
+                                 ? contexts_current(action)
+                                 : action_object(action, effect->operands[KEY_CONTEXT]);
+    struct object *elder = object->parent                     ? object->parent
+                           : object->type == &allocation_type ? NULL
+                                                              : action->queue;
     object->context = object_hold(context || !elder ? context : elder->context);
+}
+
+/* Nothing tells when a lent object has ended, so its handle may have come to name another. */
+static bool is_same_loan(const struct action *action, const struct effect *effect,
+                         const struct object *known)
+{
+    if (known->is_released || !known->type->dependent)
+        return !known->is_released;
+    const struct object *like = action_object(action, effect->operands[KEY_LIKE]);
+    const struct object *parent =
+        like ? like->parent : action_object(action, effect->operands[KEY_PARENT]);
+    char *given = operand_string(action->call, effect->operands[KEY_NAME]);
+    const char *name = like ? like->kernel.name : given;
+    bool is_same = (!parent || known->parent == parent) &&
+                   (!name || (known->kernel.name && strcmp(known->kernel.name, name) == 0));
+    free(given);
+    return is_same;
 }
 
 static void make_objects(struct action *action, const struct effect *effect)
@@ -145,7 +189,7 @@ static void make_objects(struct action *action, const struct effect *effect)
     struct numbers handles = operand_numbers(action->call, effect->subject);
     for (uint64_t handle; type && numbers_next(&handles, &handle);) {
         struct object *known = space_find(action->space, handle, type);
-        if (!handle || (effect->verb == VERB_LENDS && known && !known->is_released))
+        if (!handle || (effect->verb == VERB_LENDS && known && is_same_loan(action, effect, known)))
             continue;
         struct object *object = begin_object(action, type, effect_noun(effect), handle);
         object->is_borrowed = effect->verb == VERB_LENDS;
@@ -172,19 +216,38 @@ static void make_allocation(struct action *action, const struct effect *effect)
     if (!operand_number(action->call, effect->subject, &address) || !address)
         return;
     const char *kind = effect_word(effect, KEY_KIND);
+    /* What a recipe allocates comes and goes with its runs. */
+    bool is_borrowed = effect->operands[KEY_BORROWED] || action->is_stored;
+    const struct object *known = is_borrowed ? space_find_address(action->space, address) : NULL;
+    if (known && !known->is_released && known->handle == address &&
+        known->memory.size == effect_number(action->call, effect, KEY_SIZE))
+        return;
+    if (!effect->operands[KEY_SIZE])
+        space_forget_freed(action->space);
     struct object *object = begin_object(action, &allocation_type, allocation_type.noun, address);
+    object->is_borrowed = is_borrowed;
     object->is_runtimes = action->thread->tasks > 0;
     object->memory = (struct memory_state){
-        .kind = strcmp(kind, "host") == 0     ? MEMORY_HOST
-                : strcmp(kind, "shared") == 0 ? MEMORY_SHARED
-                                              : MEMORY_DEVICE,
+        .kind = strcmp(kind, "host") == 0 || strcmp(kind, "registered") == 0 ? MEMORY_HOST
+                : strcmp(kind, "shared") == 0                                ? MEMORY_SHARED
+                                                                             : MEMORY_DEVICE,
         .is_allocation = true,
+        .is_registered = strcmp(kind, "registered") == 0,
+        .is_mapping = strcmp(kind, "mapping") == 0,
+        .is_stream_ordered = action_does(action, VERB_ENQUEUES),
         .is_host_visible = effect_number(action->call, effect, KEY_HOST_VISIBLE),
         .start = address,
         .size = effect_number(action->call, effect, KEY_SIZE),
     };
     object->memory.extent = object->memory.size;
     set_context(object, action, effect);
+    if (object->memory.is_stream_ordered && !is_borrowed)
+        ARRAY_PUSH(action->accesses,
+                   (struct access){.mode = ACCESS_WRITE,
+                                   .route = BY_ALLOCATION,
+                                   .is_address = true,
+                                   .object = object_hold(object),
+                                   .region = region_flat(address, object->memory.size)});
 }
 
 /* A runtime may return a handle along with an error. The program need not release it, but may. */

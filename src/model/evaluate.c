@@ -87,7 +87,12 @@ struct numbers operand_numbers(const struct call *call, const struct operand *op
     struct numbers numbers;
     numbers.position = 0;
     numbers.value.is_cut = false;
-    numbers.is_over = !operand_value(call, operand, &numbers.value);
+    if (operand && (operand->terms.count > 1 || !operand_member(operand))) {
+        numbers.value.kind = VALUE_SCALAR;
+        numbers.is_over = !operand_number(call, operand, &numbers.value.number);
+    } else {
+        numbers.is_over = !operand_value(call, operand, &numbers.value);
+    }
     return numbers;
 }
 
@@ -108,14 +113,23 @@ bool numbers_next(struct numbers *numbers, uint64_t *number)
     return true;
 }
 
-bool call_is_error(const struct call *call)
+static bool names_status(const struct call *call, enum verb verb)
 {
-    if (!call->failed || function_does(call->function, VERB_PROBES))
-        return false;
     uint64_t status;
     ARRAY_EACH(effect, call->function->meaning->effects)
-        if (effect->verb == VERB_TOLERATES && operand_number(call, effect->subject, &status) &&
+        if (effect->verb == verb && operand_number(call, effect->subject, &status) &&
             (uint32_t)status == call->status)
-            return false;
-    return true;
+            return true;
+    return false;
+}
+
+bool call_is_excused(const struct call *call)
+{
+    return call->failed && names_status(call, VERB_EXCUSES);
+}
+
+bool call_is_error(const struct call *call)
+{
+    return call->failed && !function_does(call->function, VERB_PROBES) &&
+           !names_status(call, VERB_TOLERATES) && !call_is_excused(call);
 }

@@ -39,4 +39,7 @@ bool numbers_next(struct numbers *numbers, uint64_t *number);
 /* Whether the call failed in a way that the program should care about. */
 bool call_is_error(const struct call *call);
 
+/* Whether it failed only because the runtime has shut down. It is then not judged. */
+bool call_is_excused(const struct call *call);
+
 #endif

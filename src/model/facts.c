@@ -1,6 +1,7 @@
 #include "model/facts.h"
 
 #include "model/arguments.h"
+#include "model/contexts.h"
 
 static void learn_of_kernel(struct kernel_state *kernel, const struct call *call,
                             const struct effect *effect)
@@ -17,6 +18,19 @@ static void learn_of_kernel(struct kernel_state *kernel, const struct call *call
         argument->is_declared_pointer = effect_number(call, effect, KEY_IS_POINTER);
         argument->is_declared_const = effect_number(call, effect, KEY_READ_ONLY);
     }
+    static const enum key sizes[] = {KEY_WIDTH, KEY_HEIGHT, KEY_DEPTH};
+    for (size_t i = 0; effect->operands[KEY_WIDTH] && i < COUNT_OF(sizes); i++)
+        kernel->group[i] = effect_number(call, effect, sizes[i]);
+}
+
+static void learn_of_context(struct object *context, const struct call *call,
+                             const struct effect *effect)
+{
+    context->has_peers |= effect_number(call, effect, KEY_HAS_PEERS);
+    if (!context->device_name)
+        context->device_name = operand_string(call, effect->operands[KEY_NAME]);
+    if (effect->operands[KEY_COMPUTE_UNITS])
+        context->compute_units = effect_number(call, effect, KEY_COMPUTE_UNITS);
 }
 
 static void learn_of_freed_memory(struct action *action, const struct effect *effect)
@@ -47,7 +61,9 @@ static void learn_build_log(const struct action *action, const struct effect *ef
 void facts_learn(struct action *action, const struct effect *effect)
 {
     const struct call *call = action->call;
-    struct object *object = action_object(action, effect->subject);
+    struct object *object = effect->operands[KEY_IN_CURRENT]
+                                ? contexts_current(action)
+                                : action_object(action, effect->subject);
     if (effect->operands[KEY_REUSED]) {
         learn_of_freed_memory(action, effect);
     } else if (effect->operands[KEY_LOG]) {
@@ -57,6 +73,10 @@ void facts_learn(struct action *action, const struct effect *effect)
     } else if (object_is(object, ROLE_MEMORY)) {
         space_resize(object, effect_number(call, effect, KEY_SIZE));
         object_extras(object)->element_size = effect_number(call, effect, KEY_ELEMENT_SIZE);
+    } else if (object_is(object, ROLE_OTHER)) {
+        object->has_reused_events |= strcmp(effect_word(effect, KEY_KIND), "reused") == 0;
+    } else if (object_is(object, ROLE_CONTEXT)) {
+        learn_of_context(object, call, effect);
     } else if (object_is(object, ROLE_QUEUE)) {
         object->queue.knows_device = true;
         object->queue.is_cpu = effect_number(call, effect, KEY_IS_CPU);
@@ -80,6 +100,14 @@ static void learn_from_query(const struct action *action)
         if (object && object->is_released && !object->children)
             space_forget(object);
     }
+}
+
+void facts_learn_of_unseen(struct action *action, const struct effect *effect)
+{
+    if (strcmp(effect_word(effect, KEY_KIND), "contexts") == 0)
+        action->space->has_blurred_contexts = true;
+    else
+        action->space->has_unseen_functions = true;
 }
 
 static void learn_from_lookup(const struct action *action, const struct effect *effect)

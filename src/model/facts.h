@@ -6,6 +6,8 @@
 
 /* A `describes` effect. */
 void facts_learn(struct action *action, const struct effect *effect);
+/* An `eludes` effect. */
+void facts_learn_of_unseen(struct action *action, const struct effect *effect);
 /* At the exit: handles that a query gave, and looked-up functions. */
 void facts_learn_from_outputs(struct action *action);
 

@@ -69,6 +69,14 @@ static bool stands_for(const struct access *later, const struct access *earlier)
            later->object == earlier->object && region_covers(&later->region, &earlier->region);
 }
 
+/* Of a kernel's pointer only the first byte is known to be touched, so nothing else can clash. In a
+ * framework's pool all the rest would overlap every other pointer. */
+static struct region known_part(const struct access *access)
+{
+    return access_is_kernels(access) && access->is_address ? region_flat(access->region.start, 1)
+                                                           : access->region;
+}
+
 struct walk {
     struct footprint_set *set;
     uint64_t start, end;
@@ -109,7 +117,8 @@ static bool search(struct footprint_set *set, const struct access *access, struc
     if (!set->count || (set->guard && is_before(set->guard, command)))
         return true;
     size_t ordered = 0;
-    struct walk walk = walk_over(set, &access->region);
+    struct region part = known_part(access);
+    struct walk walk = walk_over(set, &part);
     for (struct footprint *earlier; ordered < ORDERED_LIMIT && (earlier = walk_next(&walk));) {
         if (earlier->command->is_void || command_is_complete(earlier->command)) {
             take_out(earlier);
@@ -138,7 +147,8 @@ void history_find_unordered(struct history *history, const struct access *access
 
 static void insert(struct footprint_set *set, struct footprint *footprint)
 {
-    uint64_t length = region_end(&footprint->access.region) - footprint->access.region.start;
+    struct region part = known_part(&footprint->access);
+    uint64_t length = region_end(&part) - part.start;
     unsigned size_class = footprint->size_class = (64 - __builtin_clzll(length | 1)) / 2;
     if (!(set->classes >> size_class & 1) || length > set->longest[size_class])
         set->longest[size_class] = length;

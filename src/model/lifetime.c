@@ -6,6 +6,8 @@ static void add_use(struct action *action, const struct member *param, const str
     struct object *object = space_find(action->space, handle, type->object);
     if (object)
         ARRAY_PUSH(action->uses, (struct use){object_hold(object), param});
+    if (object && object->type->dependent && object->parent)
+        ARRAY_PUSH(action->uses, (struct use){object_hold(object->parent), param});
 }
 
 void lifetime_find_uses(struct action *action)
@@ -25,6 +27,22 @@ void lifetime_find_uses(struct action *action)
     }
 }
 
+/* One call may unmap several mappings that lie back to back. */
+static void drop_following(struct action *action, const struct effect *effect, uint64_t start)
+{
+    uint64_t size = effect_number(action->call, effect, KEY_SIZE);
+    for (struct object *last = ARRAY_LAST(action->drops).object; size && last;) {
+        uint64_t next = last->memory.start + last->memory.size;
+        last = next > last->memory.start && next - start < size
+                   ? space_find_address(action->space, next)
+                   : NULL;
+        if (last && (last->is_released || last->handle != next))
+            return;
+        if (last)
+            ARRAY_PUSH(action->drops, (struct drop){effect, next, object_hold(last), false});
+    }
+}
+
 void lifetime_prepare_drop(struct action *action, const struct effect *effect)
 {
     const struct object_type *type = operand_object_type(effect->subject);
@@ -36,6 +54,8 @@ void lifetime_prepare_drop(struct action *action, const struct effect *effect)
                                     ? space_find_address(action->space, subject)
                                     : space_find(action->space, subject, type);
         ARRAY_PUSH(action->drops, (struct drop){effect, subject, object_hold(object), false});
+        if (effect->verb == VERB_FREES)
+            drop_following(action, effect, subject);
     }
 }
 
@@ -71,6 +91,8 @@ void lifetime_apply_drops(struct action *action)
         if (drop->effect->verb != VERB_RELEASES)
             object->references = 1;
         change_references(object, action->call, -1);
+        if (object_is(object, ROLE_MEMORY) && object->memory.is_registered)
+            space_forget(object);
     }
 }
 
@@ -86,5 +108,13 @@ bool drop_is_safe_while_pending(const struct action *action, const struct drop *
     if (drop->effect->operands[KEY_UNSAFE_ABOVE] && space_is_driven(action->space))
         return drop->object->is_runtimes;
     return drop->effect->verb != VERB_FREES ||
-           strcmp(effect_word(drop->effect, KEY_PENDING), "waits") == 0;
+           strcmp(effect_word(drop->effect, KEY_PENDING), "waits") == 0 ||
+           strcmp(effect_word(drop->effect, KEY_PENDING), "defers") == 0 || drop_may_wait(drop) ||
+           drop->object->is_borrowed;
+}
+
+bool drop_may_wait(const struct drop *drop)
+{
+    return drop->effect->verb == VERB_FREES && !drop->object->memory.is_stream_ordered &&
+           strcmp(effect_word(drop->effect, KEY_PENDING), "may-wait") == 0;
 }

@@ -16,4 +16,7 @@ void lifetime_undo_drops(struct action *action);
 /* Whether the API lets the program free this while work on it is pending. */
 bool drop_is_safe_while_pending(const struct action *action, const struct drop *drop);
 
+/* Whether the free may, but need not, wait for the whole device. */
+bool drop_may_wait(const struct drop *drop);
+
 #endif

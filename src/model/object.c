@@ -1,6 +1,7 @@
 #include "model/object.h"
 
 #include "model/arguments.h"
+#include "model/recipe.h"
 
 struct memory_extras *object_extras(struct object *object)
 {
@@ -18,17 +19,26 @@ static void extras_free(struct memory_extras *extras)
     free(extras);
 }
 
+void object_note_use(struct object *object, struct command *command)
+{
+    if (!object || !object->type->fragile || !object->is_listed)
+        return;
+    struct command *old = object->last_use;
+    object->last_use = command_hold(command);
+    command_drop(old);
+}
+
 void object_forget_contents(struct object *object)
 {
+    struct command *last_use = object->last_use;
+    object->last_use = NULL;
+    command_drop(last_use);
+    recipe_give(object, NULL);
     if (object_is(object, ROLE_KERNEL)) {
         arguments_clear(&object->kernel);
     } else if (object_is(object, ROLE_EVENT)) {
         command_drop(object->command);
         object->command = NULL;
-    } else if (object_is(object, ROLE_OTHER)) {
-        ARRAY_EACH(work, object->appended)
-            object_drop(work->kernel);
-        ARRAY_FREE(object->appended);
     }
 }
 
@@ -42,6 +52,8 @@ void object_drop(struct object *object)
             free(object->kernel.shown_name);
         } else if (object_is(object, ROLE_QUEUE)) {
             timeline_drop(object->queue.timeline);
+        } else if (object_is(object, ROLE_CONTEXT)) {
+            free(object->device_name);
         } else if (object_is(object, ROLE_MEMORY)) {
             extras_free(object->memory.extras);
         }

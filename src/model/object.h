@@ -43,8 +43,11 @@ struct memory_state {
     enum memory_kind kind;
     bool is_allocation, is_image;
     bool is_read_only, is_host_visible, is_write_combined;
-    bool is_watched;    /* a callback is told when its last use is over */
-    bool was_seen_free; /* the recorder has just found that the host has not taken it over */
+    bool is_registered;     /* the host's own memory, which stays when it is "freed" */
+    bool is_stream_ordered; /* a command allocated it, from a pool that keeps its addresses */
+    bool is_mapping;        /* a range may run on into the next mapping */
+    bool is_watched;        /* a callback is told when its last use is over */
+    bool was_seen_free;     /* the recorder has just found that the host has not taken it over */
     /* Where it starts in its storage: an allocation's address, a sub-buffer's place in its root. */
     uint64_t start;
     uint64_t size;   /* 0 if not known */
@@ -65,8 +68,9 @@ struct argument {
 
 struct kernel_state {
     char *name, *shown_name;
-    bool knows_argument_count;
-    uint64_t readers; /* a bit for each argument that its code only reads */
+    bool knows_argument_count, knows_readers;
+    uint64_t group[3]; /* its work-group's size, where that is set apart from the launch */
+    uint64_t readers;  /* a bit for each argument that its code only reads */
     ARRAY(struct argument) arguments;
 };
 
@@ -76,7 +80,10 @@ struct program_state {
 };
 
 struct queue_state {
-    bool is_out_of_order;
+    bool is_out_of_order, is_synchronous;
+    bool is_deferred; /* its commands are stored in its recipe */
+    bool is_busy;     /* it is among its space's busy queues */
+    enum { STANDS_ALONE, FOLLOWS_DEFAULT, IS_DEFAULT } sharing;
     bool knows_device, is_cpu, shares_memory;
     uint32_t compute_units;
     struct timeline *timeline;
@@ -112,19 +119,33 @@ struct object {
     bool is_shared;      /* a higher API has a share in its count */
     bool was_handed_out; /* by a query or to a callback, which is valid as long as it lives */
 
+    /* Without `is_released`, `released` is the call that let go of its context. */
     struct origin made, retained, released;
     struct object *context, *parent;
-    struct object *native;  /* the lower API's object that it stands for */
-    struct object *wrapper; /* the other way; not held */
+    struct object *native;    /* the lower API's object that it stands for */
+    struct object *wrapper;   /* the other way; not held */
+    struct command *last_use; /* of a `fragile` one */
+    /* What it stores or runs, or the capture that it is part of, and its own or last step there. */
+    struct recipe *recipe;
+    uint32_t step;
 
     union {
         struct memory_state memory;
         struct kernel_state kernel;
         struct queue_state queue;
-        struct command *command; /* an event's; NULL if it is not known */
-        uint64_t device;         /* the handle of a context's first */
+        struct {                     /* an event */
+            struct command *command; /* NULL if it is blank, or not known */
+            bool is_blank;           /* no command has signalled it yet */
+            bool is_latch;           /* it stays signalled until it is reset */
+        };
+        struct {             /* a context */
+            uint64_t device; /* the handle of its first */
+            uint32_t adoptions, compute_units;
+            bool has_peers;
+            char *device_name; /* may be NULL */
+        };
         struct program_state program;
-        work_list appended; /* ROLE_OTHER: a command buffer's */
+        bool has_reused_events; /* ROLE_OTHER: a pool of events that are no latches */
     };
 };
 
@@ -136,6 +157,8 @@ static inline struct object *object_hold(struct object *object)
 }
 
 void object_drop(struct object *object);
+/* `object` may be NULL. */
+void object_note_use(struct object *object, struct command *command);
 /* Lets go of what only a living object needs. */
 void object_forget_contents(struct object *object);
 

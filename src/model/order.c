@@ -2,6 +2,8 @@
 
 #include "model/history.h"
 
+enum { RELAY_LIMIT = 256 };
+
 /* An in-order queue is one chain. An out-of-order queue has many, and one more, its `whole`, on
  * which a place stands for all the queue's commands up to there: what a barrier waits for. */
 struct chain {
@@ -9,12 +11,14 @@ struct chain {
     uint64_t number;
     struct chain *whole; /* NULL if it is one itself */
     uint64_t last, complete, watched;
-    bool is_closed_gate;
+    bool is_gate, is_closed_gate;
+    struct clock *relay;   /* what a gate stands for, if a command has opened it */
     uint64_t stamp, reach; /* in the join in progress */
 };
 
 struct clock {
     uint32_t holds, count;
+    bool has_gates;
     uint32_t looked_at; /* entries that were tried for a chain to go on with */
     uint64_t stamp;
     struct reach {
@@ -25,7 +29,7 @@ struct clock {
 
 struct timeline {
     struct chain *whole;
-    uint64_t last_id;
+    uint64_t last_id, barrier_id;
     struct clock *barrier; /* what every later command follows */
     /* Together: all that its commands so far follow. */
     struct clock *settled;
@@ -50,6 +54,7 @@ static void chain_drop(struct chain *chain)
 {
     if (chain && --chain->holds == 0) {
         chain_drop(chain->whole);
+        clock_drop(chain->relay);
         free(chain);
     }
 }
@@ -59,7 +64,7 @@ static bool is_complete(const struct chain *chain, uint64_t id)
     return id <= chain->complete || (chain->whole && id <= chain->whole->complete);
 }
 
-static struct clock *clock_hold(struct clock *clock)
+struct clock *clock_hold(struct clock *clock)
 {
     if (clock)
         clock->holds++;
@@ -89,15 +94,28 @@ static uint64_t clock_reach(const struct clock *clock, const struct chain *chain
     return 0;
 }
 
-static bool covers(const struct clock *clock, const struct chain *chain, uint64_t id)
+/* A clock is older than the relays of its gates, so it does not have what they lead to. */
+#define EACH_RELAY(relay_, clock)                                                     \
+    for (uint32_t i_ = 0; (clock) && (clock)->has_gates && i_ < (clock)->count; i_++) \
+        for (struct clock *relay_ = (clock)->entries[i_].chain->relay; relay_;        \
+             relay_ = NULL) // NOLINT
+
+/* Where the budget runs out the answer is yes, which hides a race rather than invents one. */
+static bool covers(const struct clock *clock, const struct chain *chain, uint64_t id, int *budget)
 {
-    return is_complete(chain, id) || clock_reach(clock, chain) >= id ||
-           clock_reach(clock, chain->whole) >= id;
+    if (is_complete(chain, id) || clock_reach(clock, chain) >= id ||
+        clock_reach(clock, chain->whole) >= id)
+        return true;
+    EACH_RELAY(relay, clock)
+    if (--*budget < 0 || covers(relay, chain, id, budget))
+        return true;
+    return false;
 }
 
 bool clock_covers(const struct clock *clock, const struct command *earlier)
 {
-    return covers(clock, earlier->chain, earlier->id);
+    int budget = RELAY_LIMIT;
+    return covers(clock, earlier->chain, earlier->id, &budget);
 }
 
 bool command_is_complete(const struct command *command)
@@ -112,12 +130,26 @@ bool command_may_be_complete(const struct order *order, const struct command *co
            (chain->whole && command->id <= chain->whole->watched);
 }
 
+bool command_is_closed_gate(const struct command *command)
+{
+    return command && command->chain->is_closed_gate;
+}
+
+static bool has_closed_gate(const struct clock *clock, int *budget)
+{
+    for (uint32_t i = 0; clock && clock->has_gates && i < clock->count; i++)
+        if (clock->entries[i].chain->is_closed_gate)
+            return true;
+    EACH_RELAY(relay, clock)
+    if (--*budget >= 0 && has_closed_gate(relay, budget))
+        return true;
+    return false;
+}
+
 bool command_is_gated(const struct command *command)
 {
-    for (uint32_t i = 0; command->before && i < command->before->count; i++)
-        if (command->before->entries[i].chain->is_closed_gate)
-            return true;
-    return false;
+    int budget = RELAY_LIMIT;
+    return has_closed_gate(command->before, &budget);
 }
 
 static void join_place(struct order *order, struct chain *chain, uint64_t id)
@@ -157,6 +189,7 @@ static struct clock *make_clock(struct order *order)
     clock->holds = 1;
     ARRAY_EACH(chain, order->joined) {
         const struct chain *whole = (*chain)->whole;
+        clock->has_gates |= (*chain)->is_gate;
         if (!whole || whole->stamp != order->stamp || whole->reach < (*chain)->reach)
             clock->entries[clock->count++] = (struct reach){chain_hold(*chain), (*chain)->reach};
     }
@@ -191,6 +224,7 @@ static struct clock *through(struct order *order, struct command *command)
 
 void order_join_command(struct order *order, struct command *command)
 {
+    ARRAY_PUSH(order->links, (struct link){command->id, false});
     gather(order, through(order, command));
 }
 
@@ -242,6 +276,7 @@ void timeline_drop(struct timeline *timeline)
 void order_join_queue(struct order *order, struct object *queue)
 {
     struct timeline *timeline = timeline_of(order, queue);
+    ARRAY_PUSH(order->links, (struct link){timeline->last_id, true});
     settle(order, timeline);
     gather(order, timeline->settled);
 }
@@ -284,6 +319,8 @@ struct command *order_enqueue(struct order *order, struct object *queue, enum ma
 {
     enum { RECENT_LIMIT = 1024 };
     struct timeline *timeline = timeline_of(order, queue);
+    if (timeline->barrier_id)
+        ARRAY_PUSH(order->links, (struct link){timeline->barrier_id, false});
     bool in_order = !queue->queue.is_out_of_order;
     if (in_order || (marking & MARKS_ALL_EARLIER))
         order_join_queue(order, queue);
@@ -301,6 +338,7 @@ struct command *order_enqueue(struct order *order, struct object *queue, enum ma
         settle(order, timeline);
     if (!in_order && (marking & MARKS_BARRIER)) {
         clock_drop(timeline->barrier);
+        timeline->barrier_id = command->id;
         timeline->barrier = clock_hold(through(order, command));
     }
     ARRAY_PUSH(order->pending, command_hold(command));
@@ -310,15 +348,27 @@ struct command *order_enqueue(struct order *order, struct object *queue, enum ma
 struct command *order_new_gate(struct order *order)
 {
     struct command *gate = command_new(order, chain_new(order, NULL), NULL);
-    gate->chain->is_closed_gate = true;
+    gate->chain->is_gate = gate->chain->is_closed_gate = true;
     return gate;
 }
 
 void order_open_gate(struct command *gate)
 {
-    if (gate->chain->is_closed_gate)
+    if (gate->chain->is_closed_gate && !gate->chain->relay)
         gate->chain->complete = gate->id;
     gate->chain->is_closed_gate = false;
+}
+
+void order_relay_gate(struct order *order, struct command *gate, struct command *command)
+{
+    /* A command that waits for its own signal never runs. */
+    if (!clock_covers(command->before, gate))
+        gate->chain->relay = clock_hold(through(order, command));
+}
+
+bool timeline_is_complete(const struct timeline *timeline)
+{
+    return !timeline || is_complete(timeline->whole, timeline->last_id);
 }
 
 bool clock_is_complete(const struct clock *clock)
@@ -331,9 +381,15 @@ bool clock_is_complete(const struct clock *clock)
 
 void order_complete(struct clock *clock)
 {
-    for (uint32_t i = 0; clock && i < clock->count; i++)
-        if (clock->entries[i].id > clock->entries[i].chain->complete)
-            clock->entries[i].chain->complete = clock->entries[i].id;
+    for (uint32_t i = 0; clock && i < clock->count; i++) {
+        struct chain *chain = clock->entries[i].chain;
+        if (clock->entries[i].id > chain->complete)
+            chain->complete = clock->entries[i].id;
+        struct clock *relay = chain->relay;
+        chain->relay = NULL;
+        order_complete(relay);
+        clock_drop(relay);
+    }
 }
 
 void order_watch(struct clock *clock)
@@ -343,9 +399,15 @@ void order_watch(struct clock *clock)
             clock->entries[i].chain->watched = clock->entries[i].id;
 }
 
+void order_watch_command(struct order *order, struct command *command)
+{
+    order_watch(through(order, command));
+}
+
 void order_obscure(struct order *order)
 {
-    order->obscured = order->last_id;
+    if (order->obscured < order->last_id)
+        order->obscured = order->last_id;
 }
 
 void command_drop(struct command *command)
@@ -398,6 +460,7 @@ void order_free(struct order *order)
     ARRAY_EACH(command, order->pending)
         retire(*command);
     ARRAY_FREE(order->pending);
+    ARRAY_FREE(order->links);
     ARRAY_FREE(order->joined);
     ARRAY_FREE(order->gathered);
 }

@@ -24,11 +24,18 @@ struct command {
     struct clock *through; /* `before` and itself; made when first needed */
 
     struct origin origin;
+    struct origin stored;          /* for a step of a recipe: the call that stored it */
     struct object *queue, *kernel; /* either may be NULL */
     bool has_event;
     bool is_void;       /* the runtime refused it after all */
     bool shows_on_host; /* the host may have to wait for it before it uses its own memory */
     struct footprint *footprints; /* history.h */
+};
+
+/* What a join named: one command, or with `whole_queue` all of that queue's commands up to `id`. */
+struct link {
+    uint64_t id;
+    bool whole_queue;
 };
 
 struct order {
@@ -38,6 +45,7 @@ struct order {
     uint64_t forgotten;
     ARRAY(struct command *) pending;
     size_t sweep_at;
+    ARRAY(struct link) links;       /* of the joins for the call that is being entered */
     ARRAY(struct clock *) gathered; /* the join in progress */
     ARRAY(struct chain *) joined;   /* the clock that is being made */
 };
@@ -56,18 +64,24 @@ struct command *order_enqueue(struct order *order, struct object *queue, enum ma
 /* A command that the host itself completes: a user event. */
 struct command *order_new_gate(struct order *order);
 void order_open_gate(struct command *gate);
+/* Before it is opened: what waits for the gate turns out to wait for this later command. */
+void order_relay_gate(struct order *order, struct command *gate, struct command *command);
 
 /* The host has seen that all of the clock is complete. */
 void order_complete(struct clock *clock);
 /* The host may be told, where no tracer sees it, when all of the clock is complete. */
 void order_watch(struct clock *clock);
+void order_watch_command(struct order *order, struct command *command);
 void order_obscure(struct order *order);
 /* Lets go of complete commands, once there are enough of them to be worth it. */
 void order_tidy(struct order *order);
 void order_free(struct order *order);
 
 bool clock_is_complete(const struct clock *clock);
+bool timeline_is_complete(const struct timeline *timeline);
 bool command_is_complete(const struct command *command);
+/* `command` may be NULL. */
+bool command_is_closed_gate(const struct command *command);
 bool command_may_be_complete(const struct order *order, const struct command *command);
 /* Whether `earlier` is complete, or is in the clock. */
 bool clock_covers(const struct clock *clock, const struct command *earlier);
@@ -82,6 +96,7 @@ static inline struct command *command_hold(struct command *command)
 }
 
 void command_drop(struct command *command);
+struct clock *clock_hold(struct clock *clock);
 void clock_drop(struct clock *clock);
 void timeline_drop(struct timeline *timeline);
 

@@ -25,6 +25,7 @@ static void place_free(void *pointer)
     ARRAY_FREE(place->frames);
     free(place->source);
     free(place->callee);
+    free(place->front_call);
     free(place->site_function);
     free(place->site_file);
     free(place);
@@ -69,6 +70,64 @@ static void add_frames(struct places *places, struct place *place, const struct 
     }
 }
 
+static bool is_stub_of(const char *stub, const char *function)
+{
+    size_t length = strcspn(function, "<");
+    const char *name = function + length;
+    while (name > function && name[-1] != ':')
+        name--;
+    length -= name - function;
+    char *mangled = memory_format("%zu%.*s", length, (int)length, name),
+         *plain = memory_format("_device_stub_%.*s<", (int)length, name);
+    bool is = strstr(stub, "_device_stub_") && (strstr(stub, mangled) || strstr(stub, plain));
+    free(mangled);
+    free(plain);
+    return is;
+}
+
+/* For a launch, nvcc writes a host function that has the kernel's own name and line. It calls a
+ * stub whose name holds the kernel's. */
+static void hide_launch_stubs(struct place *place)
+{
+    for (size_t i = 1; i < place->frames.count; i++) {
+        struct frame *frame = &place->frames.items[i];
+        if (frame->owner == FRAME_USER && frame->function && frame[-1].function &&
+            is_stub_of(frame[-1].function, frame->function)) {
+            frame->owner = FRAME_WRAPPER;
+            return;
+        }
+    }
+}
+
+/* Without the marks of its variant, which the user did not write. */
+static char *name_front_call(const char *name)
+{
+    if (!name)
+        return NULL;
+    name += strspn(name, "_");
+    return memory_copy(name, strcspn(name, "_"));
+}
+
+static void find_caller(struct place *place)
+{
+    const struct frame *first = place->frames.items, *end = first + place->frames.count,
+                       *past = first;
+    if (first == end) {
+        place->caller = FRAME_SYSTEM;
+        return;
+    }
+    while (past < end && (past->owner == FRAME_RUNTIME || past->owner == FRAME_FRONT))
+        past++;
+    bool has_front =
+        past > first && past < end && past[-1].owner == FRAME_FRONT && past->owner != FRAME_SYSTEM;
+    place->caller_frame = has_front ? past : first;
+    place->caller =
+        place->caller_frame->owner == FRAME_FRONT ? FRAME_RUNTIME : place->caller_frame->owner;
+    place->front_call = has_front ? name_front_call(past[-1].function) : NULL;
+    for (; past < end && past->owner != FRAME_USER; past++)
+        place->is_in_pool |= past->owner == FRAME_POOL;
+}
+
 static void add_stack(struct places *places, struct place *place, struct table *table,
                       uint32_t number)
 {
@@ -84,10 +143,11 @@ static void add_stack(struct places *places, struct place *place, struct table *
             module = (struct module){0};
         add_frames(places, place, &module, stack.addresses[i]);
     }
-    place->caller = place->frames.count ? place->frames.items[0].owner : FRAME_SYSTEM;
+    hide_launch_stubs(place);
     bool has_others = false;
     ARRAY_EACH(frame, place->frames)
-        has_others |= frame->owner == FRAME_USER || frame->owner == FRAME_WRAPPER;
+        has_others |= frame->owner == FRAME_USER || frame->owner == FRAME_WRAPPER ||
+                      frame->owner == FRAME_POOL;
     place->is_all_runtime = stack.complete && !has_others;
 }
 
@@ -107,7 +167,8 @@ static const struct frame *choose_location(const struct place *place)
     ARRAY_EACH(frame, place->frames)
         if (frame_is_python(frame))
             return frame;
-    return first_of(place, FRAME_WRAPPER);
+    return first_of(place, FRAME_WRAPPER) ? first_of(place, FRAME_WRAPPER)
+                                          : first_of(place, FRAME_POOL);
 }
 
 /* Where DWARF has no line for the user's frame, the runtime's own location gives one. */
@@ -203,6 +264,7 @@ const struct place *places_find(struct places *places, struct process *process, 
     add_stack(places, place, &process->table, python_frames_native(&process->table, stack));
     python_frames_add(place, &process->table, stack, places->filter, &places->python_strings);
     add_site(places, place, &process->table, site);
+    find_caller(place);
     place->location = choose_location(place);
     place->hash = hash_frames(place);
     if (place->location) {
@@ -212,4 +274,9 @@ const struct place *places_find(struct places *places, struct process *process, 
             place->why_no_line = NULL;
     }
     return place;
+}
+
+const char *place_written_call(const struct place *place, const struct function *function)
+{
+    return function->schema->is_driven ? place->callee : place->front_call;
 }

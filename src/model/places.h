@@ -14,8 +14,11 @@ struct place {
     char *callee; /* the library's function that it calls, in short; may be NULL */
     bool has_stack;
     bool is_all_runtime; /* the whole stack is known, and only a runtime is on it */
-    /* Whose code made the call, past loaders. */
+    bool is_in_pool;     /* a memory pool is on it, beneath the user's code */
+    /* Whose code made the call, past loaders and a runtime's front; and its frame, or NULL. */
     enum frame_owner caller;
+    const struct frame *caller_frame;
+    char *front_call;        /* that front's function, such as cudaMemcpy; may be NULL */
     const char *why_no_line; /* for the user, if `location` has none */
     uint64_t hash;           /* equal for the same source lines, in any process */
     char *site_function, *site_file;
@@ -27,5 +30,7 @@ struct places *places_new(const struct frame_filter *filter);
 void places_free(struct places *places);
 const struct place *places_find(struct places *places, struct process *process, uint32_t stack,
                                 uint32_t site);
+/* What the user wrote in place of this function, or NULL. */
+const char *place_written_call(const struct place *place, const struct function *function);
 
 #endif

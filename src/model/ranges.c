@@ -15,6 +15,10 @@ static struct access locate(const struct action *action, const struct effect *ef
                          : space_find_address(action->space, subject);
     if (!object_is(access.object, ROLE_MEMORY))
         access.object = NULL;
+    const char *side = effect_word(effect, KEY_KIND);
+    access.side = strcmp(side, "device") == 0 ? ON_DEVICE
+                  : strcmp(side, "host") == 0 ? ON_HOST
+                                              : ON_EITHER_SIDE;
     access.region.start = !type ? subject : access.object ? access.object->memory.start : 0;
     return access;
 }
@@ -77,11 +81,37 @@ static void shape_box(struct access *access, const struct action *action,
     region->start = saturated_sum(region->start, saturated_sum(origin[0], rows));
 }
 
+static bool passes_end(const struct action *action, const struct object *object, uint64_t end)
+{
+    /* What follows the host's own memory, or a borrowed piece, may well be there. */
+    if ((object->memory.is_registered || (object->is_borrowed && object->memory.is_allocation)) &&
+        action_succeeds(action))
+        return false;
+    for (uint64_t last; end > (last = object->memory.start + object->memory.size);) {
+        object = object->memory.is_mapping ? space_find_address(action->space, last) : NULL;
+        if (!object || object->is_released || !object->memory.is_mapping || !object->memory.size)
+            return true;
+    }
+    return false;
+}
+
+/* Shared memory counts as the device's. */
+static bool is_on_host(const struct access *access)
+{
+    const struct object *object = access->object;
+    if (object && !object->is_released)
+        return access->is_address && object->memory.kind == MEMORY_HOST;
+    return access->is_address && access->side != ON_DEVICE;
+}
+
 static void add(struct action *action, struct access access)
 {
     const struct object *object = access.object;
+    const struct effect *enqueues = function_effect(action->call->function, VERB_ENQUEUES);
     if (object && object->memory.size && !object->memory.is_image && region_size(&access.region))
-        access.passes_end = region_end(&access.region) > object->memory.start + object->memory.size;
+        access.passes_end = passes_end(action, object, region_end(&access.region));
+    access.is_staged = enqueues && enqueues->operands[KEY_STAGED] && is_on_host(&access) &&
+                       (!object || object->is_released);
     object_hold(access.object);
     ARRAY_PUSH(action->accesses, access);
 }
@@ -156,30 +186,35 @@ static void add_host_storage(struct action *action, const struct effect *effect)
                                 .region = region_flat(host, number_or(call, effect, KEY_SIZE, 1))});
 }
 
-/* Shared memory counts as the device's. */
-static bool is_on_host(const struct access *access)
+/* The next access of this mode that the call names itself, after `last`, or NULL. */
+static const struct access *next_side(const struct action *action, const struct access *last,
+                                      enum access_mode mode)
 {
-    const struct object *object = access->object;
-    return access->is_address &&
-           (!object || object->is_released || object->memory.kind == MEMORY_HOST);
+    for (size_t i = last ? last - action->accesses.items + 1 : 0; i < action->accesses.count; i++)
+        if (action->accesses.items[i].route == BY_CALL && action->accesses.items[i].mode == mode)
+            return &action->accesses.items[i];
+    return NULL;
 }
 
-static void add_copy(struct action *action)
+static void add_copy(struct action *action, const struct access *from, const struct access *to)
 {
-    const struct access *from = NULL, *to = NULL;
-    ARRAY_EACH(access, action->accesses) {
-        if (access->route == BY_CALL && access->mode != ACCESS_TOUCH)
-            *(access->mode == ACCESS_READ ? &from : &to) = access;
-    }
-    /* A copy that names one side reaches the other, on the device, by a symbol. */
-    const struct access *named = from ? from : to;
-    if (!named ||
-        (!from && !function_effect(action->call->function, VERB_WRITES)->operands[KEY_FROM]))
-        return;
     bool from_host = from && is_on_host(from), to_host = to && is_on_host(to);
     enum direction direction = from_host ? (to_host ? HOST_TO_HOST : HOST_TO_DEVICE)
                                          : (to_host ? DEVICE_TO_HOST : DEVICE_TO_DEVICE);
-    ARRAY_PUSH(action->work, (struct work){NULL, direction, region_size(&named->region)});
+    ARRAY_PUSH(action->work,
+               (struct work){NULL, direction, region_size(from ? &from->region : &to->region)});
+}
+
+/* A copy that names one side reaches the other, on the device, by a symbol. */
+static void add_copies(struct action *action)
+{
+    const struct access *from = next_side(action, NULL, ACCESS_READ),
+                        *to = next_side(action, NULL, ACCESS_WRITE);
+    if (from || (to && function_effect(action->call->function, VERB_WRITES)->operands[KEY_FROM]))
+        add_copy(action, from, to);
+    while (from && to && (from = next_side(action, from, ACCESS_READ)) &&
+           (to = next_side(action, to, ACCESS_WRITE)))
+        add_copy(action, from, to);
 }
 
 void ranges_prepare(struct action *action)
@@ -196,7 +231,7 @@ void ranges_prepare(struct action *action)
             add_host_storage(action, effect);
     }
     if (!action->call->function->is_note)
-        add_copy(action);
+        add_copies(action);
 }
 
 void ranges_apply_unmap(struct action *action, const struct effect *effect)

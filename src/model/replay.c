@@ -3,10 +3,14 @@
 #include "model/arguments.h"
 #include "model/commands.h"
 #include "model/conflicts.h"
+#include "model/contexts.h"
 #include "model/creation.h"
 #include "model/facts.h"
 #include "model/lifetime.h"
+#include "model/queues.h"
 #include "model/ranges.h"
+#include "model/runs.h"
+#include "model/storing.h"
 
 struct replay {
     struct reader *reader;
@@ -34,8 +38,8 @@ struct replay *replay_new(struct reader *reader, struct observer *const *observe
     for (size_t i = 0; i < count; i++)
         if (observers[i]->depth > replay->depth)
             replay->depth = observers[i]->depth;
-    const uint64_t of_order =
-        VERB_BIT(SETS_ARGUMENT) | VERB_BIT(WAITS) | VERB_BIT(POLLS) | VERB_BIT(PROBES);
+    const uint64_t of_order = VERB_BIT(SETS_ARGUMENT) | VERB_BIT(WAITS) | VERB_BIT(POLLS) |
+                              VERB_BIT(PROBES) | VERB_BIT(EXCUSES) | VERB_BIT(IMPLIES);
     replay->verbs = replay->depth == MODEL_ORDER     ? UINT64_MAX
                     : replay->depth == MODEL_OBJECTS ? ~of_order
                                                      : 0;
@@ -63,45 +67,35 @@ static bool is_judged(const struct replay *replay, const struct call *call)
     return replay->depth == MODEL_ORDER && !call->is_beneath;
 }
 
-static struct object *held_if(struct object *object, enum role role)
+static void prepare_launch(struct action *action, const struct effect *effect, bool judged)
 {
-    return object_is(object, role) ? object_hold(object) : NULL;
-}
-
-static void prepare_run(struct action *action, const struct effect *effect)
-{
-    struct object *buffer = action_object(action, effect->subject);
-    if (!object_is(buffer, ROLE_OTHER))
+    struct object *kernel = action_object(action, effect->subject);
+    if (action->kernel || !object_is(kernel, ROLE_KERNEL))
         return;
-    if (!action->queue)
-        action->queue = held_if(buffer->parent, ROLE_QUEUE);
-    ARRAY_EACH(work, buffer->appended) {
-        object_hold(work->kernel);
-        ARRAY_PUSH(action->work, *work);
-    }
+    action->kernel = object_hold(kernel);
+    ARRAY_PUSH(action->work, (struct work){.kernel = object_hold(kernel)});
+    if (judged)
+        arguments_add_accesses(action);
 }
 
 static void prepare_effect(struct action *action, const struct effect *effect, bool judged)
 {
     switch (effect->verb) {
-    case VERB_ENQUEUES:
-        if (!action->queue)
-            action->queue = held_if(action_object(action, effect->subject), ROLE_QUEUE);
-        break;
     case VERB_LAUNCHES:
-        if (!action->kernel &&
-            (action->kernel = held_if(action_object(action, effect->subject), ROLE_KERNEL)))
-            ARRAY_PUSH(action->work, (struct work){.kernel = object_hold(action->kernel)});
+        prepare_launch(action, effect, judged);
+        break;
+    case VERB_PASSES:
         if (action->kernel && judged)
-            arguments_add_accesses(action);
+            arguments_add_passed(action, effect);
         break;
     case VERB_RUNS:
-        prepare_run(action, effect);
+        runs_prepare(action, effect, judged && !action->is_stored);
         break;
     case VERB_RELEASES:
     case VERB_DESTROYS:
     case VERB_FREES:
-        lifetime_prepare_drop(action, effect);
+        if (!action->is_stored)
+            lifetime_prepare_drop(action, effect);
         break;
     case VERB_SETS_ARGUMENT:
         if (judged)
@@ -112,6 +106,14 @@ static void prepare_effect(struct action *action, const struct effect *effect, b
     }
 }
 
+static void find_queue(struct action *action)
+{
+    ARRAY_EACH(effect, action->call->function->meaning->effects)
+        if (effect->verb == VERB_ENQUEUES && !action->queue && effect_holds(action->call, effect))
+            action->queue = object_hold(queues_find(action, effect->subject));
+    storing_prepare(action);
+}
+
 static void prepare(const struct replay *replay, struct action *action)
 {
     const struct call *call = action->call;
@@ -119,6 +121,8 @@ static void prepare(const struct replay *replay, struct action *action)
     bool judged = is_judged(replay, call);
     if (judged)
         lifetime_find_uses(action);
+    if (verbs & (VERB_BIT(ENQUEUES) | VERB_BIT(APPENDS)))
+        find_queue(action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect_holds(call, effect))
             prepare_effect(action, effect, judged);
@@ -128,18 +132,6 @@ static void prepare(const struct replay *replay, struct action *action)
         creation_prepare(action);
     if (judged)
         commands_prepare(action);
-}
-
-static void append_work(struct action *action, const struct effect *effect)
-{
-    struct object *buffer = action_object(action, effect->subject);
-    ARRAY_EACH(work, action->work) {
-        if (object_is(buffer, ROLE_OTHER))
-            ARRAY_PUSH(buffer->appended, *work);
-        else
-            object_drop(work->kernel);
-    }
-    action->work.count = 0;
 }
 
 static unsigned *span_depth(struct thread_model *thread, const struct effect *effect)
@@ -154,8 +146,8 @@ static void apply_effect(struct action *action, const struct effect *effect)
         lifetime_retain(action, effect, 1);
     else if (effect->verb == VERB_UNMAPS)
         ranges_apply_unmap(action, effect);
-    else if (effect->verb == VERB_APPENDS)
-        append_work(action, effect);
+    else if (effect->verb == VERB_ELUDES)
+        facts_learn_of_unseen(action, effect);
     else if (effect->verb == VERB_DESCRIBES)
         facts_learn(action, effect);
     else if (effect->verb == VERB_BEGINS)
@@ -169,12 +161,18 @@ static void apply(struct action *action)
     ARRAY_EACH(access, action->accesses)
         if (object_is(access->object, ROLE_MEMORY))
             access->object->memory.was_seen_free = false;
+    /* The program has done its part, though the runtime was gone. */
+    if (action_succeeds(action) || call_is_excused(action->call))
+        lifetime_apply_drops(action);
     if (!action_succeeds(action))
         return;
     ARRAY_EACH(effect, action->call->function->meaning->effects)
         if (effect_holds(action->call, effect))
             apply_effect(action, effect);
-    lifetime_apply_drops(action);
+    if (action->is_stored)
+        storing_apply(action);
+    if (action->call->function->is_note)
+        creation_finish(action);
 }
 
 static void finish_effect(struct action *action, const struct effect *effect, bool judged)
@@ -195,13 +193,18 @@ static void finish(const struct replay *replay, struct action *action)
     bool judged = is_judged(replay, call);
     if (!action->was_complete)
         creation_prepare(action);
-    if (!action_succeeds(action))
+    if (!action_succeeds(action) && !call_is_excused(call))
         lifetime_undo_drops(action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         finish_effect(action, effect, judged);
     if (judged)
         commands_finish(action);
+    storing_finish(action);
     creation_finish(action);
+    if ((call->function->meaning->verbs & CONTEXT_VERBS) && action_succeeds(action))
+        ARRAY_EACH(effect, call->function->meaning->effects)
+            if (CONTEXT_VERBS >> effect->verb & 1)
+                contexts_finish(action, effect);
     if (replay->depth == MODEL_ORDER && action_succeeds(action))
         facts_learn_from_outputs(action);
 }

@@ -24,8 +24,10 @@ struct space *space_of(struct process_model *process, const struct schema *schem
         if ((*space)->schema == schema)
             return *space;
     struct space *space = NEW(struct space);
-    *space = (struct space){.process = process, .schema = schema};
-    space->is_hidden = process->apis && !list_contains(process->apis, ',', schema->api);
+    *space = (struct space){.process = process, .schema = schema, .lowest_address = UINT64_MAX};
+    /* The program's own marks belong to no one API. */
+    space->is_hidden =
+        schema->layer && process->apis && !list_contains(process->apis, ',', schema->api);
     ARRAY_PUSH(process->spaces, space);
     return space;
 }
@@ -70,7 +72,8 @@ static void add_to(struct memory_use *use, uint64_t change)
 /* Memory is counted at the outermost API, and once for a buffer and its parts. */
 static void count_memory(const struct object *object, int sign)
 {
-    if (!object_is(object, ROLE_MEMORY) || object->parent || object->is_beneath)
+    if (!object_is(object, ROLE_MEMORY) || object->parent || object->is_beneath ||
+        (object->is_borrowed && object->memory.is_allocation))
         return;
     struct process_model *process = object->space->process;
     add_to(&process->memory[object->memory.kind], sign * object->memory.size);
@@ -128,6 +131,11 @@ void space_add(struct object *object)
 {
     struct space *space = object->space;
     if (is_allocation(object)) {
+        uint64_t end = saturated_sum(object->memory.start, object->memory.size);
+        if (object->memory.start < space->lowest_address)
+            space->lowest_address = object->memory.start;
+        if (end > space->highest_address)
+            space->highest_address = end;
         for (struct object *old; (old = RB_INSERT(allocation_tree, &space->allocations, object));) {
             if (old->is_released && old->memory.start < object->memory.start)
                 old->memory.extent = object->memory.start - old->memory.start;
@@ -170,6 +178,16 @@ void space_release(struct object *object, struct origin origin)
     bury(is_allocation(object) ? &object->space->freed : &object->space->released, object);
 }
 
+void space_forget_freed(struct space *space)
+{
+    ARRAY_EACH(object, space->freed.ring) {
+        if ((*object)->is_released)
+            space_forget(*object);
+        object_drop(*object);
+    }
+    space->freed.ring.count = space->freed.oldest = 0;
+}
+
 void space_revive(struct object *object)
 {
     if (object->is_released && !object->children)
@@ -204,6 +222,8 @@ struct object *space_find_below(const struct space *space, uint64_t handle)
 
 struct object *space_find_address(struct space *space, uint64_t address)
 {
+    if (address < space->lowest_address || address > space->highest_address)
+        return NULL;
     struct object *node = RB_ROOT(&space->allocations);
     while (node && address != node->memory.start &&
            address - node->memory.start >= node->memory.extent)
@@ -239,6 +259,11 @@ static void unlist(void *object)
 void space_free(struct space *space)
 {
     order_free(&space->order);
+    ARRAY_EACH(queue, space->busy_queues)
+        object_drop(*queue);
+    ARRAY_FREE(space->busy_queues);
+    map_clear(&space->default_queues, unlist);
+    map_clear(&space->device_contexts, unlist);
     map_clear(&space->handles, unlist);
     while (RB_ROOT(&space->allocations))
         object_drop(RB_REMOVE(allocation_tree, &space->allocations, RB_ROOT(&space->allocations)));

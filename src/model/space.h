@@ -33,8 +33,16 @@ struct space {
     struct origin background_wait;
     struct map readers; /* spirv.h; by name, since linking makes new programs of the same kernels */
     struct order order;
-    struct history *host_history;       /* pending accesses to the host's own memory */
-    ARRAY(struct conflict *) held_back; /* conflicts.h */
+
+    struct map device_contexts, default_queues; /* contexts.h and queues.h; they hold them */
+    ARRAY(struct object *) busy_queues;         /* the same */
+    uint64_t last_context;                      /* the handle that any thread made current last */
+    bool has_blurred_contexts;                  /* one may be a part of another */
+    uint64_t recipes, revised_recipes; /* how many were made, and how many may have changed since */
+    bool has_captures;
+    uint64_t lowest_address, highest_address; /* of all allocations so far */
+    struct history *host_history;             /* pending accesses to the host's own memory */
+    ARRAY(struct conflict *) held_back;       /* conflicts.h */
 };
 
 struct memory_use {
@@ -67,6 +75,8 @@ void space_release(struct object *object, struct origin origin);
 void space_revive(struct object *object);
 /* Stops its handle or address from leading to it. */
 void space_forget(struct object *object);
+/* For memory of unknown size that may lie anywhere. */
+void space_forget_freed(struct space *space);
 /* For a size that is learned after the object was added. */
 void space_resize(struct object *object, uint64_t size);
 

@@ -21,6 +21,7 @@ struct wrapper {
     unsigned instances;
     void **real;
     void *const *hooks;
+    const char *table; /* the function that fills the dispatch table, if there are several */
     const char *extension;
     const char *since, *before; /* the versions of the extension that have this signature */
 };

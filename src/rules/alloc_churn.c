@@ -20,7 +20,8 @@ static struct freed *freed_from(struct check *check, const struct object *object
 static bool has_own_storage(const struct object *object)
 {
     return object_is(object, ROLE_MEMORY) && object->memory.size && !object->parent &&
-           !object->is_runtimes && !(object->memory.extras && object->memory.extras->host);
+           !object->is_runtimes && !object->is_borrowed && !object->memory.is_stream_ordered &&
+           !(object->memory.extras && object->memory.extras->host);
 }
 
 static void see_made(struct check *check, const struct action *action, struct object *object)
@@ -76,7 +77,8 @@ const struct rule rule_alloc_churn = {
              "for (int step = 0; step < steps; step++)\n"
              "    advance(scratch);\n"
              "sycl::free(scratch, queue);\n",
-    .verbs = VERB_BIT(ALLOCATES) | VERB_BIT(FREES) | VERB_BIT(CREATES) | VERB_BIT(RELEASES),
+    .verbs = VERB_BIT(ALLOCATES) | VERB_BIT(FREES) | VERB_BIT(CREATES) | VERB_BIT(RELEASES) |
+             VERB_BIT(DESTROYS),
     .state_size = sizeof(struct map),
     .after = after,
     .at_end = at_end,

@@ -20,8 +20,10 @@ static const struct access *host_side(const struct action *action)
 
 static bool is_blocking(const struct action *action)
 {
+    /* A staged copy would hold the host up all the same. */
     return effect_number(action->call, function_effect(action->call->function, VERB_ENQUEUES),
-                         KEY_BLOCKING);
+                         KEY_BLOCKING) &&
+           !host_side(action)->is_staged;
 }
 
 static bool was_needless(const struct state *last, const struct action *next)

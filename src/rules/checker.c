@@ -18,11 +18,16 @@ static struct audience audience_of(struct process_checks *checks, const struct f
     return *audience;
 }
 
+static bool is_judged(const struct call *call)
+{
+    return !call->is_beneath && !call_is_excused(call);
+}
+
 static void before(struct observer *observer, const struct action *action)
 {
     struct checker *checker = (struct checker *)observer;
     struct process_checks *checks = checks_of(action->space->process);
-    if (action->call->is_beneath)
+    if (!is_judged(action->call))
         return;
     reports_see_call(checks, action->call);
     checker->entering = action->call;
@@ -37,7 +42,7 @@ static void before(struct observer *observer, const struct action *action)
 static void after(struct observer *observer, const struct action *action)
 {
     (void)observer;
-    if (action->call->is_beneath)
+    if (!is_judged(action->call))
         return;
     struct process_checks *checks = checks_of(action->space->process);
     for (uint64_t left = audience_of(checks, action->call->function).after; left;
@@ -114,6 +119,8 @@ struct checker *checker_new(const struct checker_options *options)
     struct checker *checker = NEW(struct checker);
     checker->observer = (struct observer){MODEL_ORDER, begin_process, before, after, end_process};
     checker->options = *options;
+    if (!options->skips_default_suppressions)
+        suppressions_load_defaults(&checker->default_suppressions);
     checker->places = places_new(options->frames);
     return checker;
 }
@@ -187,6 +194,7 @@ void checker_free(struct checker *checker)
     ARRAY_FREE(checker->verdict.skipped);
     ARRAY_FREE(checker->verdict.findings);
     map_clear(&checker->findings, finding_free);
+    suppressions_free(&checker->default_suppressions);
     places_free(checker->places);
     free(checker);
 }

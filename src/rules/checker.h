@@ -13,6 +13,7 @@ struct checker_options {
     const struct frame_filter *frames;
     const struct suppressions *suppressions;
     struct baseline *baseline;
+    bool skips_default_suppressions;
 };
 
 struct skipped_rule {

@@ -23,6 +23,7 @@ struct process_checks {
 struct checker {
     struct observer observer;
     struct checker_options options;
+    struct suppressions default_suppressions;
     struct places *places;
     struct map findings; /* by rule and place */
     struct verdict verdict;

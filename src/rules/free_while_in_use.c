@@ -14,7 +14,8 @@ static void before(struct check *check, const struct action *action)
             return;
         struct text message = {0}, help = {0};
         text_object_with_kind(&message, conflict->later.object);
-        text_add(&message, " is freed while ");
+        text_add(&message, object_is(conflict->later.object, ROLE_MEMORY) ? " is freed while "
+                                                                          : " is destroyed while ");
         text_command_actor(check, &message, earlier);
         text_add(&message, " may still be using it");
         text_add(&help, "first wait for that command, or for ");
@@ -29,7 +30,8 @@ static void before(struct check *check, const struct action *action)
 const struct rule rule_free_while_in_use = {
     .id = "free-while-in-use",
     .severity = SEVERITY_ERROR,
-    .summary = "memory freed while work that uses it is not known to be done",
+    .summary =
+        "memory freed, or an object destroyed, while work that uses it is not known to be done",
     .explanation = "Some frees neither wait for the device nor put the free off. The program must "
                    "first wait for every command that uses the memory, whether or not the device "
                    "happens to be finished. Releasing a buffer is always safe. "
@@ -39,6 +41,6 @@ const struct rule rule_free_while_in_use = {
     .right = "queue.memset(data, 0, bytes).wait();\n"
              "sycl::free(data, queue);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = VERB_BIT(FREES) | VERB_BIT(COMPLETES),
+    .verbs = VERB_BIT(FREES) | VERB_BIT(DESTROYS) | VERB_BIT(COMPLETES),
     .before = before,
 };

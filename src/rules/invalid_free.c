@@ -13,11 +13,19 @@ static bool is_surely_foreign(const struct action *action, uint64_t address)
                                     !action->space->has_unseen_functions);
 }
 
+/* Only the runtime knows which of its frees take shared memory. */
+static bool is_wrong_free(const struct action *action, const struct drop *drop)
+{
+    const char *kind = effect_word(drop->effect, KEY_KIND);
+    return action->call->failed && *kind &&
+           (strcmp(kind, "host") == 0) != (drop->object->memory.kind == MEMORY_HOST);
+}
+
 static bool describe(struct text *text, const struct action *action, const struct drop *drop)
 {
     struct object *object = drop->object,
                   *context = action_object(action, drop->effect->operands[KEY_CONTEXT]);
-    if (object && object->is_released && object->handle == drop->address)
+    if (object && (object->is_released ? object->handle == drop->address : object->is_borrowed))
         return false;
     text_format(text, "%s frees ", action->call->function->name);
     if (!object || object->is_released) {
@@ -27,6 +35,11 @@ static bool describe(struct text *text, const struct action *action, const struc
     if (object->handle != drop->address) {
         text_format(text, "a pointer %lu bytes into ", drop->address - object->handle);
         text_object_with_kind(text, object);
+        return true;
+    }
+    if (is_wrong_free(action, drop)) {
+        text_object_with_kind(text, object);
+        text_format(text, ", but is for %s memory", effect_word(drop->effect, KEY_KIND));
         return true;
     }
     if (!contexts_differ(context, object->context))
@@ -42,7 +55,7 @@ static bool describe(struct text *text, const struct action *action, const struc
 static bool is_plainly_right(const struct action *action, const struct drop *drop)
 {
     const struct object *object = drop->object;
-    return object && object->handle == drop->address &&
+    return object && object->handle == drop->address && !is_wrong_free(action, drop) &&
            !contexts_differ(object->context,
                             action_object(action, drop->effect->operands[KEY_CONTEXT]));
 }

@@ -7,6 +7,7 @@
 enum rank { RANK_OWN, RANK_EVENT, RANK_CACHED, RANKS };
 
 struct search {
+    const struct check *check;
     bool skips_scoped;
     ARRAY(struct object *) leaks;
 };
@@ -35,10 +36,24 @@ static bool is_leak(const struct object *object, bool skips_scoped)
            (!object_is(object, ROLE_CONTEXT) && !object_is(object, ROLE_QUEUE));
 }
 
+/* The last release of a context frees all in it. A runtime does that at exit for any program. */
+static bool went_with_context(const struct check *check, const struct object *object)
+{
+    if (!object->released.function || !function_does(object->released.function, VERB_ABANDONS))
+        return false;
+    const struct place *place = check_place(check, object->released);
+    bool is_exiting = false;
+    ARRAY_EACH(frame, place->frames)
+        is_exiting |=
+            frame->owner == FRAME_SYSTEM && frame->function && strcmp(frame->function, "exit") == 0;
+    /* In a stripped program the runtime's frames have no names. */
+    return place->caller != FRAME_RUNTIME && !(is_exiting && !place->caller_frame->function);
+}
+
 static void consider(struct object *object, void *context)
 {
     struct search *search = context;
-    if (is_leak(object, search->skips_scoped))
+    if (is_leak(object, search->skips_scoped) && !went_with_context(search->check, object))
         ARRAY_PUSH(search->leaks, object);
 }
 
@@ -73,7 +88,8 @@ static enum rank last_rank_shown(const struct space *space, const struct search 
 static void report_space(struct check *check, struct space *space,
                          void (*report)(struct check *, struct object *))
 {
-    struct search search = {.skips_scoped =
+    struct search search = {.check = check,
+                            .skips_scoped =
                                 process_ending(check->process->process) == ENDING_CALLED_EXIT};
     space_each(space, consider, &search);
     ARRAY_SORT(search.leaks, compare_times);

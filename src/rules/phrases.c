@@ -1,5 +1,7 @@
 #include "rules/phrases.h"
 
+#include "model/recipe.h"
+
 enum { KERNEL_NAME_LIMIT = 64 };
 
 void text_actor(struct text *text, const struct function *function, struct object *kernel)
@@ -27,6 +29,13 @@ void text_target(struct text *text, const struct access *access)
 
 void text_access(struct text *text, const struct access *access)
 {
+    bool is_whole = access->route == BY_ALLOCATION || (access->route == BY_CALL && access->object &&
+                                                       !object_is(access->object, ROLE_MEMORY));
+    if (is_whole) {
+        text_add(text, access->route == BY_ALLOCATION ? "allocates " : "uses ");
+        text_target(text, access);
+        return;
+    }
     if (access_is_kernels(access) || access->route == BY_FREE) {
         text_add(text, access->route == BY_FREE ? "frees " : "is given ");
         text_target(text, access);
@@ -51,7 +60,13 @@ void text_access(struct text *text, const struct access *access)
 struct text text_deed(const struct action *action, const struct access *access)
 {
     struct text text = {0};
+    const struct stored_step *step = action->faulty_step;
     text_actor(&text, action->call->function, action->kernel);
+    if (step) {
+        text_add(&text, " runs ");
+        text_actor(&text, step->origin.function, step->kernel);
+        text_add(&text, ", which");
+    }
     text_char(&text, ' ');
     text_access(&text, access);
     return text;
@@ -84,19 +99,23 @@ void finding_relate_life(struct check *check, struct finding *finding, struct ob
 void finding_relate_argument(struct check *check, struct finding *finding,
                              const struct action *action, const struct access *access)
 {
+    if (action->faulty_step)
+        finding_relate(check, finding, "stored", action->faulty_step->origin, NULL);
     /* A higher API sets the arguments within the launch itself. */
-    if (access_is_kernels(access) && !space_is_driven(action->space))
+    else if (access_is_kernels(access) && !space_is_driven(action->space) &&
+             access->argument < action->kernel->kernel.arguments.count)
         finding_relate(check, finding, "set",
                        action->kernel->kernel.arguments.items[access->argument].origin, NULL);
 }
 
 void text_command_actor(const struct check *check, struct text *text, const struct command *command)
 {
-    const char *written = check_place(check, command->origin)->callee;
-    if (written && !command->kernel && command->origin.function->schema->is_driven)
+    struct origin origin = command->stored.function ? command->stored : command->origin;
+    const char *written = place_written_call(check_place(check, origin), origin.function);
+    if (written && !command->kernel)
         text_safe(text, written);
     else
-        text_actor(text, command->origin.function, command->kernel);
+        text_actor(text, origin.function, command->kernel);
 }
 
 static void text_command(const struct check *check, struct text *text,
@@ -109,18 +128,32 @@ static void text_command(const struct check *check, struct text *text,
     text_access(text, access);
 }
 
+static bool are_of_one_run(const struct command *a, const struct command *b)
+{
+    return a->stored.function && b && b->stored.function && a->origin.time == b->origin.time;
+}
+
+/* Between two steps of one run the fault lies where they were stored, and else where it was run. */
+static struct origin origin_beside(const struct command *command, const struct command *other)
+{
+    return are_of_one_run(command, other) ? command->stored : command->origin;
+}
+
 void finding_relate_earlier(struct check *check, struct finding *finding, const char *role,
                             const struct conflict *conflict)
 {
     struct text detail = {0};
     text_command(check, &detail, conflict->earlier_command, &conflict->earlier);
-    finding_relate(check, finding, role, conflict->earlier_command->origin, &detail);
+    finding_relate(check, finding, role,
+                   origin_beside(conflict->earlier_command, conflict->later_command), &detail);
     if (conflict->later.object)
         finding_relate_birth(check, finding, conflict->later.object);
 }
 
 static char *missing_dependency(const struct command *earlier, const struct command *later)
 {
+    if (are_of_one_run(earlier, later))
+        return memory_string("make this step depend on the earlier one");
     struct text text = {0};
     text_add(&text, earlier->has_event
                         ? "make this command depend on the earlier one's event"
@@ -134,8 +167,8 @@ static char *missing_dependency(const struct command *earlier, const struct comm
 
 void report_conflict(struct check *check, const struct conflict *conflict)
 {
-    struct finding *finding =
-        check_report(check, (struct report){.origin = conflict->later_command->origin});
+    struct origin origin = origin_beside(conflict->later_command, conflict->earlier_command);
+    struct finding *finding = check_report(check, (struct report){.origin = origin});
     if (!finding)
         return;
     struct text message = {0};

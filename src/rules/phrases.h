@@ -45,7 +45,8 @@ static inline bool is_surely_dead(const struct action *action, const struct obje
 /* Two contexts that wrap native ones may be the same one. */
 static inline bool contexts_differ(const struct object *a, const struct object *b)
 {
-    return a && b && a != b && !(a->type->scoped && (a->is_shared || b->is_shared));
+    return a && b && a != b && !a->type->unified &&
+           !(a->type->scoped && (a->is_shared || b->is_shared));
 }
 
 /* The copy that the action makes, or NULL. */

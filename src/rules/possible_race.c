@@ -1,5 +1,6 @@
 #include "model/conflicts.h"
 #include "rules/phrases.h"
+#include "rules/pools.h"
 
 static bool has_certain_race(const struct action *action, const struct command *command)
 {
@@ -15,7 +16,7 @@ static void before(struct check *check, const struct action *action)
     ARRAY_EACH(conflict, action->conflicts) {
         const struct command *later = conflict->later_command;
         if (conflict->later.route != BY_FREE && later != reported &&
-            !has_certain_race(action, later)) {
+            !has_certain_race(action, later) && !pools_hold(check, conflict)) {
             report_conflict(check, conflict);
             reported = later;
         }
@@ -28,7 +29,8 @@ const struct rule rule_possible_race = {
     .summary = "a race, if a kernel writes, or if no hidden order prevents it",
     .explanation = "A tracer sees which memory a kernel is given, not what it does there. It "
                    "trusts read-only flags, const qualifiers and read accessors. Nor does it see "
-                   "order that passes through callbacks, semaphores or another API.",
+                   "order that passes through callbacks, semaphores or another API. It is silent "
+                   "in a framework's memory pool.",
     .wrong = "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"
              "copy_queue.memcpy(host, data, bytes);\n",
     .right = "sycl::event done = run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"

@@ -2,6 +2,7 @@
 #include "rules/checker_state.h"
 
 #include "base/hash.h"
+#include "model/python_frames.h"
 
 struct explained {
     uint64_t sequence;
@@ -30,6 +31,29 @@ const struct place *check_place(const struct check *check, struct origin origin)
     return places_find(check->checker->places, check->process->process, origin.stack, origin.site);
 }
 
+static void hide_if_accepted(struct checker *checker, struct finding *finding)
+{
+    finding->fingerprint = fingerprint(finding);
+    finding->is_suppressed = suppressions_match(checker->options.suppressions, finding) ||
+                             suppressions_match(&checker->default_suppressions, finding);
+    finding->is_in_baseline =
+        !finding->is_suppressed && baseline_take(checker->options.baseline, finding);
+}
+
+/* A baseline or a suppression may know a Python program's finding by its native frames alone. */
+static void hide_by_native_stack(struct check *check, struct finding *finding, struct origin origin)
+{
+    uint32_t stack = origin.stack;
+    origin.stack = python_frames_native(&check->process->process->table, stack);
+    if (origin.stack == stack || finding->is_suppressed || finding->is_in_baseline)
+        return;
+    struct finding native = *finding;
+    native.place = check_place(check, origin);
+    hide_if_accepted(check->checker, &native);
+    finding->is_suppressed = native.is_suppressed;
+    finding->is_in_baseline = native.is_in_baseline;
+}
+
 /* NULL if a runtime made the call for itself. */
 static struct finding *find_or_add(struct check *check, const struct report *report)
 {
@@ -53,10 +77,8 @@ static struct finding *find_or_add(struct check *check, const struct report *rep
                          .function = origin->function,
                          .place = place,
                          .first_time = origin->time};
-    finding->fingerprint = fingerprint(finding);
-    finding->is_suppressed = suppressions_match(checker->options.suppressions, finding);
-    finding->is_in_baseline =
-        !finding->is_suppressed && baseline_take(checker->options.baseline, finding);
+    hide_if_accepted(checker, finding);
+    hide_by_native_stack(check, finding, *origin);
     return finding;
 }
 
@@ -123,12 +145,14 @@ void reports_see_call(struct process_checks *checks, const struct call *call)
     map_remove(&checks->explained, &thread, sizeof thread);
 }
 
-/* Under a higher API the user never wrote the call's name, so theirs takes its place. */
+/* Under a higher API, or a runtime's front, the user never wrote the call's name, so theirs takes
+ * its place. */
 void finding_say(struct finding *finding, struct text *message)
 {
-    const char *name = finding->function->name, *written = finding->place->callee;
+    const char *name = finding->function->name,
+               *written = place_written_call(finding->place, finding->function);
     char *text = text_take(message), *found = strstr(text, name);
-    if (!found || !written || !finding->function->schema->is_driven) {
+    if (!found || !written) {
         finding->message = text;
         return;
     }

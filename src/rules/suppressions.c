@@ -3,10 +3,13 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "base/embed.h"
 #include "base/file.h"
 #include "rules/rule.h"
 
-static const char *const keys[PATTERN_KINDS] = {"function", "file", "module"};
+EMBED_TEXT(default_suppressions, "share/default-suppressions.txt");
+
+static const char *const keys[PATTERN_KINDS] = {"function", "file", "module", "caller"};
 static const char blanks[] = " \t\r";
 
 /* Cuts the next word out of `*line`, without its quotes. NULL at the end or at a comment. */
@@ -40,8 +43,10 @@ static bool add_pattern(struct suppression *suppression, char *word, struct erro
         suppression->patterns[kind] = memory_string(pattern + 1);
         return true;
     }
-    return error_set(error, "'%.100s' is none of function=PATTERN, file=PATTERN and module=PATTERN",
-                     word);
+    return error_set(
+        error,
+        "'%.100s' is none of function=PATTERN, file=PATTERN, module=PATTERN and caller=PATTERN",
+        word);
 }
 
 static bool add_line(struct suppressions *suppressions, char *line, struct error *error)
@@ -60,10 +65,11 @@ static bool add_line(struct suppressions *suppressions, char *line, struct error
     return !is_unclosed || error_set(error, "a quote is not closed");
 }
 
-bool suppressions_load(struct suppressions *suppressions, const char *path, struct error *error)
+/* Frees the text, which may be NULL. */
+static bool add_text(struct suppressions *suppressions, const char *path, char *text,
+                     struct error *error)
 {
-    enum { FILE_LIMIT = 16 << 20 };
-    char *text = file_read_text(path, FILE_LIMIT, error), *rest = text;
+    char *rest = text;
     bool loaded = text;
     for (unsigned number = 1; loaded && rest; number++) {
         struct error cause;
@@ -72,6 +78,18 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, stru
     }
     free(text);
     return loaded;
+}
+
+bool suppressions_load(struct suppressions *suppressions, const char *path, struct error *error)
+{
+    enum { FILE_LIMIT = 16 << 20 };
+    return add_text(suppressions, path, file_read_text(path, FILE_LIMIT, error), error);
+}
+
+void suppressions_load_defaults(struct suppressions *suppressions)
+{
+    struct error none;
+    add_text(suppressions, "", memory_string(default_suppressions), &none);
 }
 
 void suppressions_free(struct suppressions *suppressions)
@@ -100,14 +118,24 @@ static bool matches_frame(char *const *patterns, const struct frame *frame)
            matches(patterns[PATTERN_MODULE], frame->module_path, true);
 }
 
+static bool matches_caller(const char *pattern, const struct frame *caller)
+{
+    const char *module = !caller                           ? NULL
+                         : pattern && strchr(pattern, '/') ? caller->module_path
+                                                           : caller->module;
+    return !pattern || (module && fnmatch(pattern, module, FNM_EXTMATCH) == 0);
+}
+
 bool suppressions_match(const struct suppressions *suppressions, const struct finding *finding)
 {
     /* The call itself counts as the innermost frame, so a finding without a stack can be named. */
-    const struct frame call = {.function = finding->function->name};
+    const struct frame call = {.function = finding->function->name},
+                       written = {.function = finding->place->front_call};
     ARRAY_EACH(line, suppressions->lines) {
-        if (line->rule && line->rule != finding->rule)
+        if ((line->rule && line->rule != finding->rule) ||
+            !matches_caller(line->patterns[PATTERN_CALLER], finding->place->caller_frame))
             continue;
-        if (matches_frame(line->patterns, &call))
+        if (matches_frame(line->patterns, &call) || matches_frame(line->patterns, &written))
             return true;
         ARRAY_EACH(frame, finding->place->frames)
             if (matches_frame(line->patterns, frame))

@@ -5,11 +5,11 @@
 
 #include "rules/finding.h"
 
-enum { PATTERN_FUNCTION, PATTERN_FILE, PATTERN_MODULE, PATTERN_KINDS };
+enum { PATTERN_FUNCTION, PATTERN_FILE, PATTERN_MODULE, PATTERN_CALLER, PATTERN_KINDS };
 
 struct suppression {
     const struct rule *rule;       /* NULL for any */
-    char *patterns[PATTERN_KINDS]; /* NULL for any; one frame must match them all */
+    char *patterns[PATTERN_KINDS]; /* NULL for any; one frame must match the first three */
 };
 
 struct suppressions {
@@ -17,6 +17,8 @@ struct suppressions {
 };
 
 bool suppressions_load(struct suppressions *suppressions, const char *path, struct error *error);
+/* Those of share/default-suppressions.txt. */
+void suppressions_load_defaults(struct suppressions *suppressions);
 void suppressions_free(struct suppressions *suppressions);
 bool suppressions_match(const struct suppressions *suppressions, const struct finding *finding);
 /* Writes a line that suppresses this finding. */

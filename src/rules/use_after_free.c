@@ -17,7 +17,9 @@ static bool reaches_freed_memory(const struct action *action, const struct acces
     /* Any other word among an argument's bytes may be stale padding, or a pointer of the host's. */
     if (access->route == BY_VALUE)
         return access->region.start == object->handle;
-    return region_size(&access->region) && (object->memory.was_seen_free || action->call->failed);
+    bool cannot_be_hosts = access->side == ON_DEVICE || object->memory.is_stream_ordered ||
+                           object->memory.was_seen_free || action->faulty_step;
+    return region_size(&access->region) && (cannot_be_hosts || action->call->failed);
 }
 
 static bool report_access(struct check *check, const struct action *action)
@@ -62,7 +64,11 @@ static void before(struct check *check, const struct action *action)
         if (!finding)
             return;
         struct text message = {0};
-        text_format(&message, "%s is given ", action->call->function->name);
+        bool is_parent = use->param->type->object &&
+                         use->param->type->object != use->object->type &&
+                         use->param->type->object->dependent;
+        text_format(&message, "%s is given %s", action->call->function->name,
+                    is_parent ? "a part of " : "");
         text_object(&message, use->object);
         text_format(&message, " as %s, which was already released", use->param->name);
         finding_relate_life(check, finding, use->object);

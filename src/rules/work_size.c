@@ -2,14 +2,9 @@
 
 enum { LANES = 32, SMALL_GROUP = 64 };
 
-/* 0 if the call does not give it. */
-static uint64_t volume(const struct action *action, const struct effect *launches, enum key key)
+static uint64_t volume(const uint64_t sizes[3])
 {
-    struct numbers sizes = operand_numbers(action->call, launches->operands[key]);
-    uint64_t product = !sizes.is_over;
-    for (uint64_t size; numbers_next(&sizes, &size);)
-        product = saturated_product(product, size);
-    return product;
+    return saturated_product(sizes[0], saturated_product(sizes[1], sizes[2]));
 }
 
 enum flaw { NO_FLAW, FEW_GROUPS, FEW_ITEMS, RAGGED_GROUP };
@@ -27,13 +22,13 @@ static enum flaw find_flaw(const struct queue_state *device, uint64_t global, ui
 
 static void after(struct check *check, const struct action *action)
 {
-    const struct queue_state *device =
-        action->queue ? &object_innermost(action->queue)->queue : NULL;
-    if (!device || !device->knows_device || !action->kernel || !action_succeeds(action))
+    if (!action->queue || !action->kernel || !action_succeeds(action))
         return;
-    const struct effect *launches = function_effect(action->call->function, VERB_LAUNCHES);
-    uint64_t global = volume(action, launches, KEY_GLOBAL),
-             local = volume(action, launches, KEY_LOCAL);
+    struct queue_state facts = object_innermost(action->queue)->queue, *device = &facts;
+    if (!facts.knows_device && action->queue->context)
+        facts.compute_units = action->queue->context->compute_units;
+    struct launch_shape shape = action_shape(action);
+    uint64_t global = facts.compute_units ? volume(shape.global) : 0, local = volume(shape.local);
     enum flaw flaw = global > 1 ? find_flaw(device, global, local) : NO_FLAW;
     struct finding *finding =
         flaw ? check_report(check, (struct report){.origin = origin_of(action->call),

@@ -1,5 +1,7 @@
 #include "schema/meaning.h"
 
+#include <stdio.h>
+
 #define WORD(name, word) word,
 static const char *const verb_words[] = {VERBS(WORD)};
 static const char *const key_words[] = {KEYS(WORD)};
@@ -87,8 +89,8 @@ static void add_effects(struct meanings *meanings, const struct schema *schema,
     }
 }
 
-static bool add_object(struct object_type *object, const struct schema *schema,
-                       struct statement *line, struct error *error)
+static bool add_object(struct object_type *object, struct schema *schema, struct statement *line,
+                       struct error *error)
 {
     const char *role = statement_option(line, "role");
     *object = (struct object_type){
@@ -96,7 +98,17 @@ static bool add_object(struct object_type *object, const struct schema *schema,
         .role = role ? find_word(role_words, COUNT_OF(role_words), role, strlen(role)) : ROLE_OTHER,
         .uncounted = statement_has_word(line, "uncounted"),
         .scoped = statement_has_word(line, "scoped"),
+        .fragile = statement_has_word(line, "fragile"),
+        .dependent = statement_has_word(line, "dependent"),
+        .unified = statement_has_word(line, "unified"),
     };
+    if (statement_option(line, "default") && statement_option(line, "thread-default")) {
+        schema_parse_number(statement_option(line, "default"), &object->shared_default);
+        schema_parse_number(statement_option(line, "thread-default"), &object->thread_default);
+        snprintf(object->shared_noun, sizeof object->shared_noun, "default-%s", object->noun);
+        snprintf(object->thread_noun, sizeof object->thread_noun, "thread-%s", object->noun);
+        schema->default_queue_type = object;
+    }
     if (!*object->noun || object->role >= COUNT_OF(role_words))
         return statement_error(line, error, "a noun, and a role that is known, must come");
     struct type *type = map_get_string(&schema->types_by_name, statement_word(line, 1));
@@ -123,6 +135,7 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
             continue;
         if (statement_is(statement, "layer")) {
             schema->layer = strtoul(statement_word(statement, 1), NULL, 10);
+            schema->is_fronted = statement_has_word(statement, "fronted");
             schema->is_driven = statement_has_word(statement, "driven");
         } else if (statement_is(statement, "meaning")) {
             add_effects(meanings, schema, statement);

@@ -16,7 +16,10 @@
     X(COMPLETES, "completes") X(WATCHES, "watches") X(OBSCURES, "obscures") X(BEGINS, "begins") \
     X(ENDS, "ends") X(REPORTS, "reports") X(RESOLVES, "resolves") X(TOLERATES, "tolerates") \
     X(PROBES, "probes") X(DEPRECATED, "deprecated") X(TIMES, "times") X(OPENS, "opens") \
-    X(CLOSES, "closes") X(MENTIONS, "mentions")
+    X(CLOSES, "closes") X(MENTIONS, "mentions") X(SELECTS, "selects") X(ADOPTS, "adopts") \
+    X(ABANDONS, "abandons") X(CLEARS, "clears") X(IMPLIES, "implies") X(CAPTURES, "captures") \
+    X(SEALS, "seals") X(REVISES, "revises") X(RESETS, "resets") X(PASSES, "passes") \
+    X(ELUDES, "eludes") X(EXCUSES, "excuses") X(LINKS, "links")
 
 #define KEYS(X) \
     X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent") \
@@ -35,7 +38,9 @@
     X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local") X(GLOBAL, "global") \
     X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform") X(SUCCESSOR, "successor") \
     X(THREAD, "thread") X(BEGIN, "begin") X(END, "end") X(DIRECTION, "direction") X(ID, "id") \
-    X(DOMAIN, "domain")
+    X(DOMAIN, "domain") X(RECORDS, "records") X(EXTERNAL, "external") X(STAGED, "staged") \
+    X(IN_CURRENT, "in-current") X(FOLLOWS_DEFAULT, "follows-default") X(DEFERRED, "deferred") \
+    X(SYNCHRONOUS, "synchronous") X(BORROWED, "borrowed") X(HAS_PEERS, "has-peers")
 
 #define VERB_NAME(name, word) VERB_##name,
 enum verb { VERBS(VERB_NAME) VERB_COUNT };
@@ -58,6 +63,12 @@ struct object_type {
     const char *noun;
     enum role role;
     bool uncounted, scoped;
+    bool fragile;   /* it must not be destroyed while a command uses it */
+    bool dependent; /* it ends with its parent */
+    bool unified;   /* a context whose memory any other may copy */
+    /* The handles and nouns of a queue that no call makes: a context's, and a thread's. */
+    uint64_t shared_default, thread_default;
+    char shared_noun[32], thread_noun[32];
 };
 
 struct effect {

@@ -21,7 +21,9 @@ static const struct type *add_step(struct term *term, const struct type *type, c
     }
     free(name);
     if (field) {
-        ARRAY_PUSH(term->steps, (struct step){STEP_FIELD, field->index, NULL});
+        /* A union's value is that of its valid field already. */
+        if (whole->kind != TYPE_UNION)
+            ARRAY_PUSH(term->steps, (struct step){STEP_FIELD, field->index, NULL});
         return field->type;
     }
     if (!key || whole->kind != TYPE_PROPERTIES)

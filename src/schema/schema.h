@@ -41,8 +41,9 @@ struct member {
     uint32_t offset; /* in its struct, or in the fixed part of its record */
     uint32_t index;  /* among its siblings */
 
-    bool is_input, is_output, always, opaque, is_packed;
-    uint64_t fixed_count; /* 0 if not given */
+    bool is_input, is_output, always, opaque;
+    bool is_attached, is_packed; /* by the hook itself */
+    uint64_t fixed_count;        /* 0 if not given */
     const struct member *count, *filled, *lengths, *select;
     const struct type *chain;
     const struct constant *when;
@@ -86,7 +87,9 @@ struct schema {
     uint32_t declared_functions; /* in all versions */
     /* Once the meaning is loaded: */
     unsigned layer;
-    bool is_driven; /* where the next layer is in use, that one makes all its calls */
+    const struct object_type *default_queue_type; /* NULL if it has no default queues */
+    bool is_fronted; /* users mostly call a runtime, which is not traced, and that calls this API */
+    bool is_driven;  /* where the next layer is in use, that one makes all its calls */
 };
 
 /* A version that the script does not list has only the lines without `only=`. */
@@ -120,7 +123,7 @@ static inline bool member_has_target(const struct member *member)
 {
     return member->type->kind == TYPE_POINTER && !member->opaque &&
            (member->type->target->kind != TYPE_VOID || member->count || member->fixed_count ||
-            member->chain || member->is_packed);
+            member->chain || member->is_attached);
 }
 
 #endif

@@ -18,8 +18,9 @@ static bool set_direction(struct member *member, const char *word)
         member->always = true;
     } else if (strcmp(word, "opaque") == 0) {
         member->opaque = true;
-    } else if (strcmp(word, "packed") == 0) {
-        member->is_packed = true;
+    } else if (strcmp(word, "attached") == 0 || strcmp(word, "packed") == 0) {
+        member->is_attached = true;
+        member->is_packed = word[0] == 'p';
         member->opaque = false;
     } else {
         return false;

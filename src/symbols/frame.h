@@ -11,6 +11,8 @@ enum frame_owner {
     FRAME_SYSTEM,  /* libc, loaders and xputrace itself: passes calls on */
     FRAME_RUNTIME, /* a compute runtime or driver: keeps objects for itself */
     FRAME_WRAPPER, /* a header, library or interpreter that works on the user's behalf */
+    FRAME_FRONT,   /* a runtime's public function, whose calls of the driver are its caller's */
+    FRAME_POOL,    /* a wrapper that hands out parts of what it allocates */
 };
 
 /* Any string may be NULL, and an unknown line is 0. */

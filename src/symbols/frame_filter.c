@@ -20,10 +20,8 @@ static const char *const field_words[] = {
 };
 
 static const char *const owner_headings[] = {
-    [FRAME_USER] = "[user]",
-    [FRAME_SYSTEM] = "[system]",
-    [FRAME_RUNTIME] = "[runtime]",
-    [FRAME_WRAPPER] = "[wrapper]",
+    [FRAME_USER] = "[user]",       [FRAME_SYSTEM] = "[system]", [FRAME_RUNTIME] = "[runtime]",
+    [FRAME_WRAPPER] = "[wrapper]", [FRAME_FRONT] = "[front]",   [FRAME_POOL] = "[pool]",
 };
 
 struct pattern {

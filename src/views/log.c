@@ -1,4 +1,5 @@
 /* One line for each call, in order of entry, like strace. */
+#include "model/places.h"
 #include "text/escape.h"
 #include "text/numbers.h"
 #include "views/completeness.h"
@@ -8,6 +9,8 @@
 struct log {
     struct view view;
     const struct process *first_process;
+    struct frame_filter *filter;
+    struct places *places;
 };
 
 /* Lines of the first process's main thread have no tag, so a simple program's log is plain. */
@@ -141,6 +144,26 @@ static void log_site(struct text *out, const struct call *call)
     text_colour(out, PLAIN);
 }
 
+static void log_front(struct log *log, const struct call *call)
+{
+    struct text *out = log->view.options.out;
+    if (!call->stack || !call->function->schema->is_fronted)
+        return;
+    const struct place *place = places_find(log->places, call->thread->process, call->stack, 0);
+    text_colour(out, DIM);
+    if (place->front_call) {
+        text_add(out, "  from ");
+        text_safe(out, place->front_call);
+    }
+    if (place->location && place->location->file && place->location->line) {
+        text_add(out, place->front_call ? " at " : "  at ");
+        text_safe(out, basename(place->location->file));
+        text_char(out, ':');
+        text_unsigned(out, place->location->line);
+    }
+    text_colour(out, PLAIN);
+}
+
 static void log_entry(struct observer *observer, const struct action *action)
 {
     struct log *log = (struct log *)observer;
@@ -148,7 +171,9 @@ static void log_entry(struct observer *observer, const struct action *action)
     struct text *out = log->view.options.out;
     struct value_printer printer = {&log->view.options, action, 0};
     /* Facts are the hook's own questions, not the program's. */
-    if (action_does(action, VERB_DESCRIBES) && !log->view.options.shows_all)
+    if (call->function->is_note &&
+        (action_does(action, VERB_DESCRIBES) || action_does(action, VERB_TIMES)) &&
+        !log->view.options.shows_all)
         return;
     begin_line(log, call, call->begin);
     log_name(out, call->function);
@@ -160,6 +185,7 @@ static void log_entry(struct observer *observer, const struct action *action)
     else if (!call->function->is_note)
         log_result(&printer);
     log_site(out, call);
+    log_front(log, call);
     text_end_line(out);
 }
 
@@ -189,9 +215,24 @@ static void begin_process(struct observer *observer, struct process_model *model
         log->first_process = model->process;
 }
 
+static void log_folded(struct text *out, const struct folded *folded)
+{
+    text_add(out, "+++ ");
+    text_count(out, folded->count);
+    text_add(out, " more ");
+    text_safe(out, folded->function->name);
+    text_add(out, " = ");
+    text_constant(out, folded->function->schema->status, folded->status);
+    text_add(out, ", counted only; --no-fold records each +++");
+    text_end_line(out);
+}
+
 static void end_process(struct observer *observer, struct process_model *model)
 {
     struct text *out = ((struct view *)observer)->options.out;
+    ARRAY_EACH(folded, model->process->folded)
+        if (!space_of(model, folded->function->schema)->is_hidden)
+            log_folded(out, folded);
     if (process_ending(model->process) <= ENDING_CALLED_EXIT)
         return;
     text_add(out, "+++ ");
@@ -200,13 +241,23 @@ static void end_process(struct observer *observer, struct process_model *model)
     text_end_line(out);
 }
 
+static void log_free(struct view *view)
+{
+    struct log *log = (struct log *)view;
+    places_free(log->places);
+    frame_filter_free(log->filter);
+    free(log);
+}
+
 struct view *log_view_new(const struct view_options *options)
 {
     struct log *log = NEW(struct log);
     log->view = (struct view){
         .observer = {MODEL_OBJECTS, begin_process, log_entry, log_exit, end_process},
         .options = *options,
-        .free = (void (*)(struct view *))free,
+        .free = log_free,
     };
+    log->filter = frame_filter_new();
+    log->places = places_new(log->filter);
     return &log->view;
 }

@@ -13,6 +13,9 @@ struct object *log_object_of(const struct value_printer *printer, const struct v
     const struct action *action = printer->action;
     if (printer->options->shows_addresses)
         return NULL;
+    uint64_t word;
+    if (value->kind == VALUE_BYTES && action_does(action, VERB_PASSES))
+        return value_is_word(value, &word) ? space_find_address(action->space, word) : NULL;
     if (value->kind == VALUE_BYTES)
         return action_does(action, VERB_SETS_ARGUMENT) ? arguments_object_in(action, value) : NULL;
     if (value->kind != VALUE_SCALAR || (!value->type->object && !value_is_address(value)))
@@ -33,9 +36,10 @@ static void log_object(struct text *out, struct object *object, const struct val
 {
     text_colour(out, CYAN);
     text_object(out, object);
-    if (value_is_address(value) && value->number != object->handle) {
+    uint64_t address = value->number;
+    if ((value_is_address(value) || value_is_word(value, &address)) && address != object->handle) {
         text_char(out, '+');
-        text_unsigned(out, value->number - object->handle);
+        text_unsigned(out, address - object->handle);
     }
     text_colour(out, PLAIN);
 }

@@ -134,7 +134,7 @@ static void set_up(void)
     const cl_queue_properties any_order[] = {CL_QUEUE_PROPERTIES,
                                              CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
     REQUIRE(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS);
-    REQUIRE(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS);
+    REQUIRE(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS);
     context = new_context();
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
     other_queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);

@@ -22,7 +22,8 @@ extern const struct cli_command command_run, command_record, command_log, comman
 static inline struct checker *checker_from_options(struct options *options)
 {
     return checker_new(&(struct checker_options){options->disabled_rules, options->frames,
-                                                 &options->suppressions, &options->baseline});
+                                                 &options->suppressions, &options->baseline,
+                                                 options->skips_default_suppressions});
 }
 
 #endif

@@ -4,7 +4,7 @@
 static int run(struct options *options, enum view_format format, struct error *error)
 {
     struct source_plan plan = {
-        .command = "log", .format = format, .stacks = STACKS_OBJECTS, .is_live = true};
+        .command = "log", .format = format, .stacks = STACKS_COMMANDS, .is_live = true};
     return source_show(options, plan, log_view_new, error);
 }
 

@@ -19,6 +19,7 @@ struct record cuda_attach_arguments(struct record record, const uint64_t *local,
 enum node_form { NODE_WITHOUT_KERN, NODE_WITH_KERN, NODE_OF_ANY_TYPE };
 void cuda_see_node(uint64_t *local, uint64_t node, enum node_form form);
 struct record cuda_attach_node(struct record record, const uint64_t *local);
+struct record cuda_attach_ptx(struct record record, unsigned owner, uint64_t image);
 /* Handles of kernels may now come to name others. */
 void cuda_forget_kernels(void);
 

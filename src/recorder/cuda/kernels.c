@@ -178,3 +178,10 @@ struct record cuda_attach_node(struct record record, const uint64_t *local)
                              word_at(local[1], NODE_PARAMS), word_at(local[1], NODE_EXTRA))
                     : record;
 }
+
+/* An image is PTX text, an ELF file or a fat binary, and the last two start with other bytes. */
+struct record cuda_attach_ptx(struct record record, unsigned owner, uint64_t image)
+{
+    char first = (char)capture_peek(image, 1, 0);
+    return first && strchr("/. \t\r\n", first) ? capture_string(record, owner, image, 0) : record;
+}

@@ -1,0 +1,18 @@
+/* Contexts that a thread makes current, that a device has one of, and that take their contents
+ * with them. */
+#ifndef MODEL_CONTEXTS_H
+#define MODEL_CONTEXTS_H
+
+#include "model/action.h"
+
+/* NULL if it is not known. */
+struct object *contexts_current(const struct action *action);
+/* Whether work in the one counts as work in the other. An unknown context may be any. */
+bool contexts_are_one(const struct space *space, const struct object *a, const struct object *b);
+
+#define CONTEXT_VERBS (VERB_BIT(SELECTS) | VERB_BIT(ADOPTS) | VERB_BIT(ABANDONS) | VERB_BIT(CLEARS))
+
+/* At the exit of a call that succeeded, for an effect with one of those. */
+void contexts_finish(struct action *action, const struct effect *effect);
+
+#endif

@@ -1,0 +1,19 @@
+/* Default queues, which no call makes, and the order that they share with the other queues of their
+ * context. */
+#ifndef MODEL_QUEUES_H
+#define MODEL_QUEUES_H
+
+#include "model/action.h"
+
+/* Whether the operand names a queue, or stands for a default one. */
+bool operand_is_queue(const struct action *action, const struct operand *operand);
+/* NULL if it is not known. */
+struct object *queues_find(const struct action *action, const struct operand *operand);
+
+/* Joins the work of other queues that anything done on this one follows. */
+void queues_join_partners(struct space *space, struct object *queue);
+void queues_join_context(struct space *space, const struct object *context);
+/* After a command was put on it. */
+void queues_note_busy(struct space *space, struct object *queue);
+
+#endif
