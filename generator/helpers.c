@@ -12,7 +12,7 @@ static bool write_argument(FILE *out, const struct function *function, const cha
         fprintf(out, "%u", param->index);
     else if (param)
         fprintf(out, is_address ? "&p%u" : "(uint64_t)p%u", param->index);
-    else if (strcmp(name, "result") == 0 || strcmp(word, "status") == 0 ||
+    else if (strcmp(name, "result") == 0 || strcmp(name, "status") == 0 ||
              strcmp(word, "local") == 0 || schema_parse_number(name, &number))
         fputs(word, out);
     else if (strcmp(word, "function") == 0)

@@ -69,11 +69,21 @@ static void emit_passed_arguments(const struct emitter *emitter)
     }
 }
 
-/* A call that will likely only be counted is made first, and recorded if it turns out otherwise. */
-static void emit_fold_attempt(const struct emitter *emitter, unsigned slot)
+static void emit_fold_condition(const struct emitter *emitter, const struct statement *folds)
 {
-    EMIT(emitter, "    bool was_called = fold_is_ready(%u, %u);\n    if (was_called) {\n    ", slot,
-         entry_kind(emitter));
+    const char *name = statement_option(folds, "unless");
+    const struct member *unless = name ? members_find(&emitter->function->params, name) : NULL;
+    if (unless)
+        EMIT(emitter, "!a%u && ", unless->index);
+}
+
+/* A call that will likely only be counted is made first, and recorded if it turns out otherwise. */
+static void emit_fold_attempt(const struct emitter *emitter, const struct statement *folds,
+                              unsigned slot)
+{
+    EMIT(emitter, "    bool was_called = ");
+    emit_fold_condition(emitter, folds);
+    EMIT(emitter, "fold_is_ready(%u, %u);\n    if (was_called) {\n    ", slot, entry_kind(emitter));
     emit_real_call(emitter, "result = ", 'p');
     EMIT(emitter, "        if (fold_count(%u, result))\n            goto done;\n    }\n", slot);
 }
@@ -82,7 +92,9 @@ static void emit_fold_start(const struct emitter *emitter, const struct statemen
                             unsigned slot)
 {
     const char *status = statement_word(folds, 1);
-    EMIT(emitter, "    if (status == %s)\n        fold_start(%u, %u, status);\n",
+    EMIT(emitter, "    if (");
+    emit_fold_condition(emitter, folds);
+    EMIT(emitter, "status == %s)\n        fold_start(%u, %u, status);\n",
          *status ? status : "(uint32_t)result", slot, entry_kind(emitter));
 }
 
@@ -119,7 +131,7 @@ static void emit_recorded_call(const struct emitter *emitter, unsigned *fold_slo
 {
     const struct statement *folds = helpers_find_line(emitter, "folds");
     if (folds)
-        emit_fold_attempt(emitter, ++*fold_slot);
+        emit_fold_attempt(emitter, folds, ++*fold_slot);
     emit_helpers(emitter, "before");
     emit_entry(emitter);
     EMIT(emitter, "%s", folds ? "    if (!was_called)\n    " : "");
