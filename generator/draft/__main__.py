@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import cuda, opencl, ur
+from . import cuda, level_zero, opencl, ur
 from .description import DraftError
 
 
@@ -37,6 +37,9 @@ def parse_arguments() -> argparse.Namespace:
     for_cuda = apis.add_parser("cuda", help="the CUDA driver API")
     for_cuda.add_argument("include", type=Path, help="the folder that holds cuda.h")
     for_cuda.set_defaults(draft=lambda given: cuda.draft(given.include))
+    for_level_zero = apis.add_parser("level-zero", help="Level Zero's core API")
+    for_level_zero.add_argument("include", type=Path, help="the folder that holds ze_api.h")
+    for_level_zero.set_defaults(draft=lambda given: level_zero.draft(given.include))
     return parser.parse_args()
 
 

@@ -34,15 +34,15 @@ def enums(header: Header, tags: Tags) -> list[Declaration]:
     return declarations
 
 
-def typedefs(header: Header) -> list[Declaration]:
+def typedefs(header: Header, truth: str) -> list[Declaration]:
     # The header makes its truth value a plain byte.
-    targets = header.typedefs | {"ur_bool_t": "bool"}
+    targets = header.typedefs | {truth: "bool"}
     return [
         Declaration("handle", name)
         if name.endswith("_handle_t")
         else Declaration("alias", name, (target,))
         for name, target in targets.items()
-        if not name.endswith("_flags_t")
+        if not name.endswith("_flags_t") or name.replace("_flags_t", "_flag_t") not in header.enums
     ]
 
 
@@ -75,7 +75,8 @@ def release(include: Path) -> list[Declaration]:
         for name in header.records
         if not name.endswith("_params_t")
     ]
-    return [SIZE_T, *typedefs(header), *enums(header, tags), *records, *functions(header, tags)]
+    types = typedefs(header, "ur_bool_t")
+    return [SIZE_T, *types, *enums(header, tags), *records, *functions(header, tags)]
 
 
 def header_version(include: Path) -> str:

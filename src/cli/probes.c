@@ -58,8 +58,9 @@ const struct probe probes[] = {
      "it by its own RPATH is traced all the same",
      "it did not load the hook; unset XPTI_FRAMEWORK_DISPATCHER, or use a build with tracing"},
     {"cuda", "CUDA", "libcuda.so.1", NULL, NULL, "this xputrace has no hook for it"},
-    {"level-zero", "Level Zero", "libze_loader.so.1", NULL, NULL,
-     "this xputrace has no hook for it; SYCL over it is traced at Unified Runtime"},
+    {"level-zero", "Level Zero", "libze_loader.so.1", use_level_zero,
+     "install the loader, such as Debian's libze1, and the device's driver",
+     "the dynamic loader did not take xputrace's auditor (LD_AUDIT), which needs glibc"},
 };
 
 const size_t probe_count = COUNT_OF(probes);
