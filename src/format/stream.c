@@ -260,6 +260,16 @@ static void look_ahead(struct stream *stream, struct open_call *open)
     }
 }
 
+static bool is_beneath(const struct schema *own, const struct call *parent)
+{
+    const struct schema *outer = parent->function->schema;
+    if (outer->layer != own->layer)
+        return outer->layer > own->layer;
+    /* A callback's calls are the program's, if the call that ran the callback was. One native API
+     * may be built on another. */
+    return parent->is_beneath || outer != own;
+}
+
 static struct open_call *open_call(struct stream *stream)
 {
     if (stream->depth == stream->calls.count)
@@ -272,16 +282,13 @@ static struct open_call *open_call(struct stream *stream)
     }
     struct call *parent = stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
     const struct timed *entry = &stream->next;
-    unsigned layer = entry->function->schema->layer;
     open->call = (struct call){
         .function = entry->function,
         .thread = &stream->thread,
         .parent = parent,
         .sequence = stream->sequence,
         .depth = stream->depth,
-        /* A callback's calls are the program's, if the call that ran the callback was. */
-        .is_beneath = parent && (parent->function->schema->layer > layer ||
-                                 (parent->is_beneath && parent->function->schema->layer == layer)),
+        .is_beneath = parent && is_beneath(entry->function->schema, parent),
         .begin = entry->time,
         .stack = entry->stack,
         .site = entry->site,

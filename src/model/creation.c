@@ -222,7 +222,7 @@ static void make_allocation(struct action *action, const struct effect *effect)
     if (known && !known->is_released && known->handle == address &&
         known->memory.size == effect_number(action->call, effect, KEY_SIZE))
         return;
-    if (!effect->operands[KEY_SIZE])
+    if (is_borrowed && !effect_number(action->call, effect, KEY_SIZE))
         space_forget_freed(action->space);
     struct object *object = begin_object(action, &allocation_type, allocation_type.noun, address);
     object->is_borrowed = is_borrowed;

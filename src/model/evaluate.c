@@ -113,23 +113,29 @@ bool numbers_next(struct numbers *numbers, uint64_t *number)
     return true;
 }
 
-static bool names_status(const struct call *call, enum verb verb)
+static const struct effect *find_status(const struct call *call, enum verb verb)
 {
     uint64_t status;
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect->verb == verb && operand_number(call, effect->subject, &status) &&
             (uint32_t)status == call->status)
-            return true;
-    return false;
+            return effect;
+    return NULL;
 }
 
-bool call_is_excused(const struct call *call)
+enum excuse call_excuse(const struct call *call)
 {
-    return call->failed && names_status(call, VERB_EXCUSES);
+    const struct effect *excuses = call->failed ? find_status(call, VERB_EXCUSES) : NULL;
+    if (!excuses)
+        return NO_EXCUSE;
+    const char *kind = effect_word(excuses, KEY_KIND);
+    return strcmp(kind, "retried") == 0  ? EXCUSE_RETRIED
+           : strcmp(kind, "broken") == 0 ? EXCUSE_BROKEN
+                                         : EXCUSE_SHUT_DOWN;
 }
 
 bool call_is_error(const struct call *call)
 {
     return call->failed && !function_does(call->function, VERB_PROBES) &&
-           !names_status(call, VERB_TOLERATES) && !call_is_excused(call);
+           !find_status(call, VERB_TOLERATES) && call_excuse(call) != EXCUSE_SHUT_DOWN;
 }

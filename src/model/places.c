@@ -167,8 +167,10 @@ static const struct frame *choose_location(const struct place *place)
     ARRAY_EACH(frame, place->frames)
         if (frame_is_python(frame))
             return frame;
-    return first_of(place, FRAME_WRAPPER) ? first_of(place, FRAME_WRAPPER)
-                                          : first_of(place, FRAME_POOL);
+    ARRAY_EACH(frame, place->frames)
+        if (frame->owner == FRAME_WRAPPER || frame->owner == FRAME_POOL)
+            return frame;
+    return NULL;
 }
 
 /* Where DWARF has no line for the user's frame, the runtime's own location gives one. */

@@ -156,13 +156,18 @@ static void apply_effect(struct action *action, const struct effect *effect)
         --*span_depth(thread, effect);
 }
 
+/* Where the runtime is gone, the program has still done its part. */
+static bool drops_count(const struct action *action)
+{
+    return action_succeeds(action) || call_excuse(action->call) >= EXCUSE_BROKEN;
+}
+
 static void apply(struct action *action)
 {
     ARRAY_EACH(access, action->accesses)
         if (object_is(access->object, ROLE_MEMORY))
             access->object->memory.was_seen_free = false;
-    /* The program has done its part, though the runtime was gone. */
-    if (action_succeeds(action) || call_is_excused(action->call))
+    if (drops_count(action))
         lifetime_apply_drops(action);
     if (!action_succeeds(action))
         return;
@@ -193,7 +198,7 @@ static void finish(const struct replay *replay, struct action *action)
     bool judged = is_judged(replay, call);
     if (!action->was_complete)
         creation_prepare(action);
-    if (!action_succeeds(action) && !call_is_excused(call))
+    if (!drops_count(action))
         lifetime_undo_drops(action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         finish_effect(action, effect, judged);

@@ -18,16 +18,11 @@ static struct audience audience_of(struct process_checks *checks, const struct f
     return *audience;
 }
 
-static bool is_judged(const struct call *call)
-{
-    return !call->is_beneath && !call_is_excused(call);
-}
-
 static void before(struct observer *observer, const struct action *action)
 {
     struct checker *checker = (struct checker *)observer;
     struct process_checks *checks = checks_of(action->space->process);
-    if (!is_judged(action->call))
+    if (action->call->is_beneath || call_excuse(action->call))
         return;
     reports_see_call(checks, action->call);
     checker->entering = action->call;
@@ -42,7 +37,7 @@ static void before(struct observer *observer, const struct action *action)
 static void after(struct observer *observer, const struct action *action)
 {
     (void)observer;
-    if (!is_judged(action->call))
+    if (action->call->is_beneath)
         return;
     struct process_checks *checks = checks_of(action->space->process);
     for (uint64_t left = audience_of(checks, action->call->function).after; left;

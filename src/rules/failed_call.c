@@ -1,9 +1,18 @@
 #include "rules/phrases.h"
 
+/* A library, or a stripped program, may have a front inside that no name shows. */
+static bool is_users_own(const struct check *check, const struct call *call)
+{
+    const struct place *place = check_place(check, origin_of(call));
+    return place->caller == FRAME_USER && place->caller_frame->function && !place->front_call;
+}
+
 static void after(struct check *check, const struct action *action)
 {
     const struct call *call = action->call;
     if (!call->failed || !call_is_error(call) || check_is_explained(check, action))
+        return;
+    if (call_excuse(call) == EXCUSE_RETRIED && !is_users_own(check, call))
         return;
     /* A higher API deals with a failure or raises it, except that it hands on a null allocation. */
     if (space_is_driven(action->space) && !action_does(action, VERB_ALLOCATES))

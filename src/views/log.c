@@ -6,11 +6,15 @@
 #include "views/log_values.h"
 #include "views/scalar.h"
 
+enum { QUESTIONS_SHOWN = 8 };
+
 struct log {
     struct view view;
     const struct process *first_process;
     struct frame_filter *filter;
     struct places *places;
+    const struct function *run_function; /* of the last calls, if they were questions */
+    uint64_t run_length;
 };
 
 /* Lines of the first process's main thread have no tag, so a simple program's log is plain. */
@@ -164,6 +168,36 @@ static void log_front(struct log *log, const struct call *call)
     text_colour(out, PLAIN);
 }
 
+static void end_run(struct log *log)
+{
+    struct text *out = log->view.options.out;
+    if (log->run_length > QUESTIONS_SHOWN) {
+        text_format(out, "+++ %lu more ", log->run_length - QUESTIONS_SHOWN);
+        text_safe(out, log->run_function->name);
+        text_add(out, "; --verbose shows each +++");
+        text_end_line(out);
+    }
+    log->run_function = NULL;
+    log->run_length = 0;
+}
+
+/* A runtime starts by asking its driver hundreds of questions, which would bury the program's
+ * calls.
+ */
+static bool is_one_too_many(struct log *log, const struct action *action)
+{
+    const struct function *function = action->call->function;
+    bool is_question = function->schema->is_fronted && action_does(action, VERB_PROBES) &&
+                       !action->call->thread->process->launch->page.records_repeats &&
+                       action->was_complete && !log->view.options.shows_all;
+    if (!is_question || function != log->run_function)
+        end_run(log);
+    if (!is_question)
+        return false;
+    log->run_function = function;
+    return ++log->run_length > QUESTIONS_SHOWN;
+}
+
 static void log_entry(struct observer *observer, const struct action *action)
 {
     struct log *log = (struct log *)observer;
@@ -174,6 +208,8 @@ static void log_entry(struct observer *observer, const struct action *action)
     if (call->function->is_note &&
         (action_does(action, VERB_DESCRIBES) || action_does(action, VERB_TIMES)) &&
         !log->view.options.shows_all)
+        return;
+    if (is_one_too_many(log, action))
         return;
     begin_line(log, call, call->begin);
     log_name(out, call->function);
@@ -230,6 +266,7 @@ static void log_folded(struct text *out, const struct folded *folded)
 static void end_process(struct observer *observer, struct process_model *model)
 {
     struct text *out = ((struct view *)observer)->options.out;
+    end_run((struct log *)observer);
     ARRAY_EACH(folded, model->process->folded)
         if (!space_of(model, folded->function->schema)->is_hidden)
             log_folded(out, folded);

@@ -13,4 +13,8 @@ cupti_call_handler activity_see_call;
 cupti_buffer_giver activity_give_buffer;
 cupti_buffer_taker activity_take_buffer;
 
+/* After a flush. CUPTI keeps a buffer until all its work has ended, which a kernel that hangs never
+ * does; but the records before that one are whole. */
+void activity_read_ahead(void);
+
 #endif

@@ -48,16 +48,3 @@ void cuda_resolved(uint32_t status, uint64_t address_out, uint64_t name)
     else
         cuda_note_undescribed((const char *)name);
 }
-
-void cuda_describe_context(uint32_t status, uint64_t context_out, uint64_t device)
-{
-    uint32_t (*ask)(int *, uint32_t, int) = status ? NULL : cuda_real("cuDeviceGetAttribute");
-    uint32_t (*ask_name)(char *, int, int) = cuda_real("cuDeviceGetName");
-    int multiprocessors = 0;
-    char name[256] = "";
-    if (!ask || ask(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, (int)device))
-        return;
-    if (ask_name)
-        ask_name(name, sizeof name - 1, (int)device);
-    cuda_note_context_facts(*(uint64_t *)context_out, multiprocessors, name);
-}

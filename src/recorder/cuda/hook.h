@@ -10,7 +10,11 @@
 /* The driver's own function, for questions that are not recorded; NULL if it has none. */
 void *cuda_real(const char *name);
 void cuda_resolved(uint32_t status, uint64_t address_out, uint64_t name);
+
+/* facts.c */
 void cuda_describe_context(uint32_t status, uint64_t context_out, uint64_t device);
+void cuda_ask_for_size(uint64_t *size_out, uint64_t *local);
+void cuda_note_loan(uint32_t status, uint64_t address_out, uint64_t size_out, bool is_managed);
 
 /* kernels.c. `local` carries a kernel's layout from the first of a pair to the second. */
 void cuda_see_kernel(uint64_t *local, uint64_t kernel);

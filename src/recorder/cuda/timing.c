@@ -30,8 +30,10 @@ static bool flush(void)
     if (!take_lock())
         return false;
     bool runs = state == RUNNING;
-    if (runs)
+    if (runs) {
         cupti.ActivityFlushAll(0);
+        activity_read_ahead();
+    }
     pthread_mutex_unlock(&lock);
     return runs;
 }

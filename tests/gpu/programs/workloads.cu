@@ -57,10 +57,18 @@ static void work()
     printf("checksum %08x\n", checksum);
 }
 
+__global__ void spin(long long cycles)
+{
+    for (long long start = clock64(); clock64() - start < cycles;)
+        continue;
+}
+
+// The last kernel is still running at the kill, so CUPTI never hands its buffer over.
 static void get_killed()
 {
     launch(1000);
     SUCCEED(cudaDeviceSynchronize());
+    spin<<<1, 1>>>(2000000000);
     usleep(150000);
     raise(SIGKILL);
 }
