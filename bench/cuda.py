@@ -29,11 +29,13 @@ def setups(xputrace: str, command: list[str], steps: int) -> list[Setup]:
 
     only_cuda = ("--trace=cuda", "--sample=none", "--cpuctxsw=none", "--output=report")
     untimed = [xputrace, "record", "--no-device-times", "--", *command]
+    # As plain `check`, which takes no device times, but with its recording beside the others.
+    check = [xputrace, "check", "--keep", "trace", "--no-device-times", "--", *command]
     return [
         Setup("untraced", command, 4, steps),
         Setup("record --no-device-times", untimed, 4, steps),
         Setup("record", [xputrace, "record", "--", *command], 2, steps),
-        Setup("check", [xputrace, "check", "--keep", "trace", "--", *command], 2, steps, True),
+        Setup("check", check, 2, steps, True),
         Setup("nsys -t cuda", under("nsys", "profile", *only_cuda), 2, steps),
         Setup(YARDSTICK, under(YARDSTICK, "--tool", "memcheck"), 1, steps // 6),
     ]

@@ -54,50 +54,75 @@ struct object *arguments_object_in(const struct action *action, const struct val
     return object_is(object, ROLE_MEMORY) || object_is(object, ROLE_OTHER) ? object : NULL;
 }
 
+/* `bytes` is NULL where the call gave none. */
+static void set_from_bytes(struct argument *argument, const struct action *action,
+                           const struct effect *effect, const struct value *bytes)
+{
+    bool is_word = bytes && bytes->bytes.size == sizeof(uint64_t);
+    if (argument->is_declared_pointer && (!bytes || (is_word && !word_at(bytes, 0)))) {
+        argument->kind = ARGUMENT_POINTER;
+        ARRAY_PUSH(argument->addresses, 0);
+    } else if (bytes && (argument->object = object_hold(arguments_object_in(action, bytes)))) {
+        argument->kind = ARGUMENT_OBJECT;
+    } else if (bytes) {
+        for (size_t at = 0; at + sizeof(uint64_t) <= bytes->bytes.size; at += sizeof(uint64_t))
+            if (space_find_address(action->space, word_at(bytes, at)))
+                ARRAY_PUSH(argument->addresses, word_at(bytes, at));
+        if (is_word && argument->addresses.count && effect->operands[KEY_IS_POINTER])
+            argument->kind = ARGUMENT_POINTER;
+    }
+}
+
+/* Forgets its old value. NULL if the kernel is not known. */
+static struct argument *renew(const struct action *action, const struct effect *effect,
+                              uint64_t index)
+{
+    struct object *kernel = action_object(action, effect->subject);
+    struct argument *argument =
+        object_is(kernel, ROLE_KERNEL) ? arguments_at(&kernel->kernel, index) : NULL;
+    if (!argument)
+        return NULL;
+    object_drop(argument->object);
+    argument->object = NULL;
+    argument->addresses.count = 0;
+    argument->kind = ARGUMENT_VALUE;
+    argument->origin = origin_of(action->call);
+    argument->is_read_only = effect_number(action->call, effect, KEY_READ_ONLY);
+    return argument;
+}
+
+/* A launch that sets them all has them for itself already. */
+static void set_all(struct action *action, const struct effect *effect, const struct value *list)
+{
+    struct value bytes;
+    struct argument *argument;
+    for (size_t position = 0, index = 0; value_next(list, &position, NULL, &bytes); index++)
+        if ((argument = renew(action, effect, index)))
+            set_from_bytes(argument, action, effect, &bytes);
+}
+
 void arguments_prepare_set(struct action *action, const struct effect *effect)
 {
     const struct operand *operand = effect->operands[KEY_BYTES];
     struct value bytes;
-    struct object *object =
-        operand_value(action->call, operand, &bytes) ? arguments_object_in(action, &bytes) : NULL;
+    if (!operand_value(action->call, operand, &bytes))
+        return;
+    struct object *object = arguments_object_in(action, &bytes);
     if (object)
         ARRAY_PUSH(action->uses, (struct use){object_hold(object), operand_member(operand)});
-}
-
-static void set_from_bytes(struct argument *argument, const struct action *action,
-                           const struct effect *effect)
-{
-    struct value bytes = {0};
-    bool has_bytes = operand_value(action->call, effect->operands[KEY_BYTES], &bytes);
-    bool is_null = !has_bytes || (bytes.bytes.size == sizeof(uint64_t) && !word_at(&bytes, 0));
-    if (argument->is_declared_pointer && is_null) {
-        argument->kind = ARGUMENT_POINTER;
-        ARRAY_PUSH(argument->addresses, 0);
-    } else if (has_bytes && (argument->object = object_hold(arguments_object_in(action, &bytes)))) {
-        argument->kind = ARGUMENT_OBJECT;
-    } else {
-        for (size_t at = 0; at + sizeof(uint64_t) <= bytes.bytes.size; at += sizeof(uint64_t))
-            if (space_find_address(action->space, word_at(&bytes, at)))
-                ARRAY_PUSH(argument->addresses, word_at(&bytes, at));
-    }
+    else if (!effect->operands[KEY_INDEX])
+        set_all(action, effect, &bytes);
 }
 
 void arguments_set(struct action *action, const struct effect *effect)
 {
     const struct call *call = action->call;
-    struct object *kernel = action_object(action, effect->subject);
-    struct argument *argument =
-        object_is(kernel, ROLE_KERNEL)
-            ? arguments_at(&kernel->kernel, effect_number(call, effect, KEY_INDEX))
-            : NULL;
+    struct argument *argument = effect->operands[KEY_INDEX]
+                                    ? renew(action, effect, effect_number(call, effect, KEY_INDEX))
+                                    : NULL;
+    struct value bytes;
     if (!argument)
         return;
-    object_drop(argument->object);
-    argument->object = NULL;
-    argument->addresses.count = 0;
-    argument->kind = ARGUMENT_VALUE;
-    argument->origin = origin_of(call);
-    argument->is_read_only = effect_number(call, effect, KEY_READ_ONLY);
     if (effect->operands[KEY_POINTER]) {
         argument->kind = ARGUMENT_POINTER;
         ARRAY_PUSH(argument->addresses, effect_number(call, effect, KEY_POINTER));
@@ -105,7 +130,8 @@ void arguments_set(struct action *action, const struct effect *effect)
         argument->kind = ARGUMENT_OBJECT;
         argument->object = object_hold(action_object(action, effect->operands[KEY_OBJECT]));
     } else if (effect->operands[KEY_BYTES]) {
-        set_from_bytes(argument, action, effect);
+        bool has_bytes = operand_value(call, effect->operands[KEY_BYTES], &bytes);
+        set_from_bytes(argument, action, effect, has_bytes ? &bytes : NULL);
     }
 }
 

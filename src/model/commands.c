@@ -92,6 +92,8 @@ static struct command *place_command(struct action *action, const struct effect 
     action->space->process->is_entangled |= is_entangled;
     if (is_entangled || (action->queue->is_shared && !action->queue->native))
         order_obscure(order);
+    if (listed)
+        queues_hold_later(action, action->queue);
     struct command *command = new_command(action, action_marking(action, listed));
     const struct effect *runs = function_effect(action->call->function, VERB_RUNS);
     if (!runs)

@@ -83,6 +83,7 @@ static void describe_queue(struct queue_state *queue, const struct call *call,
                            const struct effect *effect)
 {
     queue->is_out_of_order = effect_number(call, effect, KEY_OUT_OF_ORDER);
+    queue->starts_in_order = effect_number(call, effect, KEY_STARTS_IN_ORDER);
     queue->is_deferred = effect_number(call, effect, KEY_DEFERRED);
     queue->is_synchronous = effect_number(call, effect, KEY_SYNCHRONOUS);
     queue->sharing =

@@ -81,8 +81,9 @@ struct program_state {
 
 struct queue_state {
     bool is_out_of_order, is_synchronous;
-    bool is_deferred; /* its commands are stored in its recipe */
-    bool is_busy;     /* it is among its space's busy queues */
+    bool starts_in_order; /* what a command awaits, all later ones await too */
+    bool is_deferred;     /* its commands are stored in its recipe */
+    bool is_busy;         /* it is among its space's busy queues */
     enum { STANDS_ALONE, FOLLOWS_DEFAULT, IS_DEFAULT } sharing;
     bool knows_device, is_cpu, shares_memory;
     uint32_t compute_units;

@@ -85,8 +85,17 @@ void queues_join_context(struct space *space, const struct object *context)
 
 void queues_note_busy(struct space *space, struct object *queue)
 {
-    if (queue->queue.is_busy || !space->schema->default_queue_type)
+    if (queue->queue.is_busy || !space->schema->waits_for_contexts)
         return;
     queue->queue.is_busy = true;
     ARRAY_PUSH(space->busy_queues, object_hold(queue));
+}
+
+void queues_hold_later(const struct action *action, struct object *queue)
+{
+    if (!queue->queue.starts_in_order || !queue->queue.is_out_of_order)
+        return;
+    struct command *wait = order_enqueue(&action->space->order, queue, MARKS_BARRIER);
+    wait->origin = origin_of(action->call);
+    command_drop(wait);
 }

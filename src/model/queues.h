@@ -15,5 +15,7 @@ void queues_join_partners(struct space *space, struct object *queue);
 void queues_join_context(struct space *space, const struct object *context);
 /* After a command was put on it. */
 void queues_note_busy(struct space *space, struct object *queue);
+/* Where commands start in order, makes what has been joined so far a barrier. */
+void queues_hold_later(const struct action *action, struct object *queue);
 
 #endif

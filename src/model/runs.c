@@ -2,6 +2,7 @@
 
 #include "model/conflicts.h"
 #include "model/events.h"
+#include "model/queues.h"
 #include "model/recipe.h"
 
 typedef ARRAY(struct command *) command_list;
@@ -85,6 +86,8 @@ static struct command *enqueue_step(struct action *action, struct recipe *recipe
         is_obscure |= !events_join(action->space, *event);
     if (is_obscure)
         order_obscure(order);
+    if (step->awaited.count)
+        queues_hold_later(action, lanes_of(action, recipe));
     struct command *command = order_enqueue(order, lanes_of(action, recipe), step->marking);
     object_drop(command->queue);
     command->queue = object_hold(action->queue);
@@ -133,9 +136,13 @@ void runs_enqueue(struct action *action, const struct effect *effect, struct com
             ARRAY_PUSH(all, command);
         }
         /* A list that nobody waits for as a whole is over when its last step is. */
-        if (done.count > 1)
+        if (done.count > 1) {
             object_note_use(owner, ARRAY_LAST(done));
+            object_note_use(action->queue, ARRAY_LAST(done));
+        }
     }
+    if (strcmp(effect_word(effect, KEY_KIND), "fenced") == 0)
+        order_join_queue(&action->space->order, action->queue);
     order_join_command(&action->space->order, start);
     ARRAY_EACH(command, all) {
         order_join_command(&action->space->order, *command);

@@ -52,8 +52,8 @@ static void effect_free(struct effect *effect)
         operand_free(effect->operands[key]);
 }
 
-static void add_effect(struct meaning *meaning, const struct function *function,
-                       struct statement *line)
+static void add_effect(struct schema *schema, struct meaning *meaning,
+                       const struct function *function, struct statement *line)
 {
     const char *verb = statement_word(line, 0);
     struct effect effect = {.verb = find_word(verb_words, VERB_COUNT, verb, strlen(verb))};
@@ -74,10 +74,11 @@ static void add_effect(struct meaning *meaning, const struct function *function,
     }
     ARRAY_PUSH(meaning->effects, effect);
     meaning->verbs |= UINT64_C(1) << effect.verb;
+    schema->waits_for_contexts |=
+        effect.verb == VERB_WAITS && strcmp(effect_word(&effect, KEY_KIND), "context") == 0;
 }
 
-static void add_effects(struct meanings *meanings, const struct schema *schema,
-                        struct statement *block)
+static void add_effects(struct meanings *meanings, struct schema *schema, struct statement *block)
 {
     for (size_t i = 0; i < meanings->function_count; i++) {
         const struct function *function = schema->functions.items[i];
@@ -85,7 +86,7 @@ static void add_effects(struct meanings *meanings, const struct schema *schema,
             continue;
         ARRAY_EACH(line, block->body)
             if (statement_in_version(line, schema->version))
-                add_effect(&meanings->functions[i], function, line);
+                add_effect(schema, &meanings->functions[i], function, line);
     }
 }
 

@@ -40,7 +40,8 @@
     X(THREAD, "thread") X(BEGIN, "begin") X(END, "end") X(DIRECTION, "direction") X(ID, "id") \
     X(DOMAIN, "domain") X(RECORDS, "records") X(EXTERNAL, "external") X(STAGED, "staged") \
     X(IN_CURRENT, "in-current") X(FOLLOWS_DEFAULT, "follows-default") X(DEFERRED, "deferred") \
-    X(SYNCHRONOUS, "synchronous") X(BORROWED, "borrowed") X(HAS_PEERS, "has-peers")
+    X(SYNCHRONOUS, "synchronous") X(BORROWED, "borrowed") X(HAS_PEERS, "has-peers") \
+    X(STARTS_IN_ORDER, "starts-in-order")
 
 #define VERB_NAME(name, word) VERB_##name,
 enum verb { VERBS(VERB_NAME) VERB_COUNT };

@@ -88,6 +88,7 @@ struct schema {
     /* Once the meaning is loaded: */
     unsigned layer;
     const struct object_type *default_queue_type; /* NULL if it has no default queues */
+    bool waits_for_contexts; /* one call can wait for all the queues of a context */
     bool is_fronted; /* users mostly call a runtime, which is not traced, and that calls this API */
     bool is_driven;  /* where the next layer is in use, that one makes all its calls */
 };

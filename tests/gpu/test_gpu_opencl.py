@@ -102,3 +102,15 @@ def test_shapes_and_memory_that_do_not_suit_a_gpu():
     expected = [("work-size", name) for name in shapes] + [("slow-memory", "host memory")]
     lines = {(rule, support.line_of(test_gpu_advice.SOURCE, name)) for rule, name in expected}
     assert lines <= test_gpu_advice.advice()
+
+
+def test_the_toolkits_own_loader_is_traced_though_it_has_no_layers(monkeypatch, tmp_path):
+    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    toolkit = [each for each in ("/usr/local/cuda/lib64", *folders) if "ocl-icd" not in each]
+    monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(toolkit))
+    (tmp_path / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+    monkeypatch.setitem(support.in_place_of_pocl, "OCL_ICD_VENDORS", str(tmp_path))
+    for scenario in SCENARIOS[:3]:
+        test_rules.test_correct_program_is_clean(scenario)
+        if scenario.rule:
+            test_rules.test_fault_is_found_at_its_line(scenario)
