@@ -171,7 +171,7 @@ static struct event *make_own_event(struct context *context)
         ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP,
         POOL_SIZE,
     };
-    struct ze_event_description of_event = {.head = {ZE_STRUCTURE_TYPE_EVENT_DESC},
+    struct ze_event_description of_event = {.head.type = ZE_STRUCTURE_TYPE_EVENT_DESC,
                                             .index = context->event_count % POOL_SIZE,
                                             .signal_scope = ZE_EVENT_SCOPE_FLAG_HOST};
     uint64_t *pool = &context->pools[context->event_count / POOL_SIZE], handle;

@@ -5,7 +5,8 @@
 
 bool loader_device_properties(uint64_t device, struct ze_device_properties *properties)
 {
-    *properties = (struct ze_device_properties){.head = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2}};
+    *properties =
+        (struct ze_device_properties){.head.type = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
     return loader.zeDeviceGetProperties(device, properties) == ZE_RESULT_SUCCESS;
 }
 
@@ -42,6 +43,18 @@ void level_zero_describe_queue(uint32_t status, uint64_t device, uint64_t made)
 void level_zero_describe_list(uint32_t status, uint64_t device, uint64_t made)
 {
     describe(level_zero_note_list_facts, made_handle(status, made), device);
+}
+
+void level_zero_describe_pool(uint32_t status, uint64_t description, uint64_t made)
+{
+    enum { CHAIN_LIMIT = 16 };
+    uint64_t pool = made_handle(status, made), link = description;
+    for (int i = 0; pool && link && i < CHAIN_LIMIT; i++) {
+        if (capture_peek(link, sizeof(uint32_t), 0) ==
+            ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC)
+            level_zero_note_counter_pool_facts(pool);
+        link = capture_peek(link + offsetof(struct ze_head, next), sizeof link, 0);
+    }
 }
 
 void level_zero_building(uint64_t *local, uint64_t log)

@@ -14,6 +14,7 @@ void level_zero_filled_table(const uint64_t *local, uint32_t status, const char 
 /* facts.c */
 void level_zero_describe_queue(uint32_t status, uint64_t device, uint64_t made);
 void level_zero_describe_list(uint32_t status, uint64_t device, uint64_t made);
+void level_zero_describe_pool(uint32_t status, uint64_t description, uint64_t made);
 void level_zero_building(uint64_t *local, uint64_t log);
 void level_zero_built(const uint64_t *local, uint32_t status, uint64_t log);
 

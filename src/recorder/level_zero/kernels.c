@@ -17,7 +17,7 @@ static uint32_t *count_of(uint64_t kernel)
 
 void level_zero_made_kernel(uint64_t handle)
 {
-    struct ze_kernel_properties properties = {.head = {ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES}};
+    struct ze_kernel_properties properties = {.head.type = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
     if (loader.zeKernelGetProperties(handle, &properties) == ZE_RESULT_SUCCESS)
         level_zero_note_kernel_facts(handle, properties.arguments);
     pthread_mutex_lock(&lock);

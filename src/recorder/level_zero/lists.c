@@ -24,6 +24,9 @@ static void empty(struct list *list)
         struct event *event = event_find(step->event);
         if (event && event->keeper == list) {
             measurement_settle(event);
+            /* A function that is not described may have executed the list. */
+            event->is_spoilt =
+                event->is_spoilt || loader.zeEventHostReset(event->handle) != ZE_RESULT_SUCCESS;
             event_give_back(event);
         }
     }

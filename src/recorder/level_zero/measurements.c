@@ -15,9 +15,10 @@ void measurement_start(struct event *event, struct list *queue, struct piece pie
     /* A thread gets its number with its first chunk. */
     if (!this_thread->chunk)
         thread_make_room(RECORD_SLACK);
-    /* Its reset may still lie ahead in a list, and a counter-based event has none. */
+    /* Only a spare event is sure to be unsignalled. Another's reset may still lie ahead in a list,
+     * and a counter-based one has none. */
     struct ze_timestamps old = {0};
-    bool was_signalled = !event->is_own && read_event(event, &old);
+    bool was_signalled = (!event->is_own || event->keeper) && read_event(event, &old);
     event->measurement = (struct measurement){
         .queue = queue,
         .thread = this_thread->number,

@@ -47,8 +47,8 @@ bool work_is_timed(const uint64_t *local)
 
 static bool is_on_device(uint64_t context, uint64_t address)
 {
-    struct ze_allocation_properties memory = {
-        .head = {ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES}};
+    struct ze_allocation_properties memory = {.head.type =
+                                                  ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     return loader.zeMemGetAllocProperties(context, address, &memory, NULL) == ZE_RESULT_SUCCESS &&
            (memory.type == ZE_MEMORY_TYPE_DEVICE || memory.type == ZE_MEMORY_TYPE_SHARED);
 }
