@@ -13,7 +13,9 @@ enum {
     PARTLY_TIMED_LIMIT = 1 << 12,
     /* A device's clock is matched to the host's only so well, in nanoseconds, */
     CLOCK_ERROR = 100 * 1000,
-    /* and the host's two clocks part by less than one in this many. */
+    /* it moves in steps of at most this, */
+    CLOCK_STEP = 2 * 1000,
+    /* and two clocks part by less than one in this many. */
     CLOCK_DRIFT = 5000,
     DIRECTION_FILL = DIRECTIONS,
 };
@@ -37,6 +39,7 @@ struct submission {
     struct submitter submitter;
     enum execution_kind kind;
     bool is_continuation, may_recur;
+    bool is_hidden; /* the user left the outermost API out */
     struct work work;
     struct object *queue, *event;
     /* The work lies between the first and the last. */
@@ -52,6 +55,7 @@ struct ledger {
     struct map names;     /* demangled, by what a note says */
     struct map schemas;   /* those with a note of times */
     struct submissions untimed, partly_timed;
+    int64_t correction; /* of the last time that was placed */
 };
 
 static struct ledger *ledger_of(struct executions *executions, const struct process *process)
@@ -188,8 +192,11 @@ static void remember(struct executions *executions, struct ledger *ledger,
     *submission = (struct submission){
         .key = {call->thread->number, call->sequence},
         .submitter = {origin_of(top), top->thread->number, top->thread->tid, top->sequence,
-                      executions->tag ? executions->tag(executions->context, outer) : 0},
+                      executions->tag && !outer->space->is_hidden
+                          ? executions->tag(executions->context, outer)
+                          : 0},
         .may_recur = action_does(action, VERB_APPENDS),
+        .is_hidden = outer->space->is_hidden,
         .queue = object_hold(outer->queue ? outer->queue : action->queue),
         .entered = call->begin,
         .returned = INT64_MAX,
@@ -234,7 +241,12 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
     }
     submission->returned = call->end;
     const struct effect *enqueues = function_effect(call->function, VERB_ENQUEUES);
-    if (enqueues && effect_number(call, enqueues, KEY_BLOCKING))
+    /* A blocking copy from the host may return as soon as the runtime has taken the bytes. */
+    bool may_be_staged = submission->kind == EXECUTION_OTHER
+                             ? action_does(action, VERB_WRITES)
+                             : submission->kind != EXECUTION_COPY ||
+                                   submission->work.direction != DEVICE_TO_HOST;
+    if (enqueues && effect_number(call, enqueues, KEY_BLOCKING) && !may_be_staged)
         see_done(submission, call->end);
     else if (action->queue)
         join_queue(ledger, submission, action->queue);
@@ -269,28 +281,36 @@ static void await(struct ledger *ledger, const struct action *action, const stru
     }
 }
 
-/* Moves the times within what the calls allow, by no more than the clocks' error. The length is
- * the device's own, and stays. */
-static bool place_in_time(struct execution *execution, const struct submission *submission,
-                          const struct call *note, const struct effect *effect)
+static __int128 distance(__int128 a, __int128 b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* Moves the times within what the calls allow, by no more than the clocks' error. Later times are
+ * moved alike, which follows the drift and keeps the gaps. The length stays, unless the device's
+ * clock ran so much faster that it cannot. */
+static bool place_in_time(struct execution *execution, struct ledger *ledger,
+                          const struct submission *submission, const struct call *note,
+                          const struct effect *effect)
 {
     const struct process *process = execution->process;
     uint64_t begin = effect_number(note, effect, KEY_BEGIN);
     uint64_t end = effect_number(note, effect, KEY_END);
-    int64_t earliest = submission->entered;
-    int64_t latest = submission->seen_done < note->begin ? submission->seen_done : note->begin;
-    if (!begin || end < begin || latest < earliest || end - begin > (uint64_t)latest - earliest)
+    __int128 earliest = submission->entered;
+    __int128 latest = submission->seen_done < note->begin ? submission->seen_done : note->begin;
+    __int128 length = end - begin, room = latest - earliest;
+    if (!begin || end < begin || room < 0 || length > room + room / CLOCK_DRIFT + CLOCK_STEP)
         return false;
-    int64_t length = (int64_t)(end - begin);
-    int64_t elapsed = (int64_t)(begin - process->control.start.nanoseconds);
-    __int128 told = (__int128)process->start_time + elapsed;
-    int64_t placed = told < earliest          ? earliest
-                     : told > latest - length ? latest - length
-                                              : (int64_t)told;
-    __int128 error = CLOCK_ERROR + ((__int128)latest - process->start_time) / CLOCK_DRIFT;
-    execution->begin = placed;
-    execution->end = placed + length;
-    return told - placed <= error && placed - told <= error;
+    length = length < room ? length : room;
+    __int128 told = (__int128)process->start_time + begin - process->control.start.nanoseconds;
+    __int128 placed = told + ledger->correction;
+    placed = placed < earliest ? earliest : placed > latest - length ? latest - length : placed;
+    if (distance(placed, told) > CLOCK_ERROR + (latest - process->start_time) / CLOCK_DRIFT)
+        return false;
+    ledger->correction = (int64_t)(placed - told);
+    execution->begin = (int64_t)placed;
+    execution->end = (int64_t)(placed + length);
+    return true;
 }
 
 static const char *demangled(struct ledger *ledger, const struct value *name)
@@ -344,7 +364,7 @@ static void take_time(struct executions *executions, struct ledger *ledger, cons
     struct submission *submission =
         operand_number(note, effect->subject, &sequence) ? find(ledger, thread, sequence) : NULL;
     struct execution execution = {.process = note->thread->process};
-    if (!submission || !place_in_time(&execution, submission, note, effect)) {
+    if (!submission || !place_in_time(&execution, ledger, submission, note, effect)) {
         executions->dropped++;
         return;
     }
@@ -361,8 +381,9 @@ static void take_time(struct executions *executions, struct ledger *ledger, cons
                          : execution.kind == EXECUTION_FILL
                              ? "fill"
                              : execution.submitter.origin.function->name;
-    executions->timed++;
-    executions->executed(executions->context, &execution);
+    executions->timed += !submission->is_hidden;
+    if (!submission->is_hidden)
+        executions->executed(executions->context, &execution);
     if (is_piece || submission->may_recur) {
         set_age(submission, &ledger->partly_timed);
         trim(ledger, &ledger->partly_timed, PARTLY_TIMED_LIMIT);

@@ -70,7 +70,9 @@ void opencl_made_queue(uint64_t handle)
         ask(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof compute_units, &compute_units, NULL) ==
             CL_SUCCESS) {
         ask(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory, NULL);
-        opencl_note_queue_facts(handle, type, compute_units, shares_memory);
+        char name[256] = "";
+        ask(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+        opencl_note_queue_facts(handle, type, compute_units, shares_memory, name);
     }
     errno = saved;
 }
@@ -91,14 +93,20 @@ static bool note_build_log(uint64_t program, uint64_t device)
     return true;
 }
 
-void opencl_failed_build(uint64_t program, uint32_t status)
+/* After any other failure the handle itself may be wild. */
+static bool is_failed_build(uint32_t status)
+{
+    return status == (uint32_t)CL_BUILD_PROGRAM_FAILURE ||
+           status == (uint32_t)CL_COMPILE_PROGRAM_FAILURE ||
+           status == (uint32_t)CL_LINK_PROGRAM_FAILURE ||
+           status == (uint32_t)CL_INVALID_BUILD_OPTIONS;
+}
+
+void opencl_built(uint64_t program, uint32_t status, uint64_t callback)
 {
     enum { DEVICE_LIMIT = 64 };
-    /* After any other failure the handle itself may be wild. */
-    if (!program || (status != (uint32_t)CL_BUILD_PROGRAM_FAILURE &&
-                     status != (uint32_t)CL_COMPILE_PROGRAM_FAILURE &&
-                     status != (uint32_t)CL_LINK_PROGRAM_FAILURE &&
-                     status != (uint32_t)CL_INVALID_BUILD_OPTIONS))
+    /* With a callback, the build may still run, or the callback have released the program. */
+    if (!program || !(status == CL_SUCCESS ? !callback : is_failed_build(status)))
         return;
     int saved = errno;
     info_function *ask = layer_real("clGetProgramInfo");

@@ -13,6 +13,6 @@ void *layer_real(const char *name);
 
 /* hooks.api places these. */
 void opencl_resolved(uint64_t *address, uint64_t name, uint64_t platform);
-void opencl_failed_build(uint64_t program, uint32_t status);
+void opencl_built(uint64_t program, uint32_t status, uint64_t callback);
 
 #endif

@@ -49,6 +49,13 @@ static enum time_use largest(const struct budget *budget, unsigned left_out)
     return best;
 }
 
+enum time_use bottleneck_of_steady_state(const struct budget *budget)
+{
+    return budget_steady_time(budget)           ? largest(budget, 0)
+           : budget->times[USE_FIRST_LAUNCHES] ? USE_LAUNCHES
+                                               : USE_START_UP;
+}
+
 enum time_use bottleneck_of(const struct budget *budget)
 {
     const uint64_t *times = budget->times;
@@ -58,7 +65,16 @@ enum time_use bottleneck_of(const struct budget *budget)
         return USE_BUILDS;
     if (times[USE_WIND_DOWN] / DWARFING > steady && times[USE_WIND_DOWN] > apart / 2)
         return USE_HOST;
-    return steady ? largest(budget, 0) : times[USE_FIRST_LAUNCHES] ? USE_LAUNCHES : USE_START_UP;
+    return bottleneck_of_steady_state(budget);
+}
+
+static void text_headline(struct text *out, const struct budget *budget)
+{
+    enum time_use bound = bottleneck_of(budget), steady = bottleneck_of_steady_state(budget);
+    text_add(out, headlines[bound]);
+    if (steady != bound && steady != USE_START_UP)
+        text_format(out, "%s; the short steady state, by %s",
+                    bound == USE_BUILDS ? " at start-up" : "", labels[steady]);
 }
 
 static void text_steady_state(struct text *out, const struct budget *budget)
@@ -97,7 +113,7 @@ static void text_set_apart(struct text *out, const struct budget *budget)
 void text_bottleneck(struct text *out, const struct budget *budget, unsigned line)
 {
     if (line == 0)
-        text_add(out, headlines[bottleneck_of(budget)]);
+        text_headline(out, budget);
     else if (line == 1)
         text_steady_state(out, budget);
     else

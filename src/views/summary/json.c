@@ -130,9 +130,11 @@ static void write_devices(struct text *out, const struct parts *parts)
 
 static void write_verdict(struct text *out, const struct budget *budget)
 {
-    enum time_use bound = bottleneck_of(budget);
+    enum time_use bound = bottleneck_of(budget), steady = bottleneck_of_steady_state(budget);
     text_add(out, " \"verdict\": {\"bound_by\": ");
     text_json(out, bound == USE_START_UP ? NULL : time_use_keys[bound]);
+    text_add(out, ", \"steady_bound_by\": ");
+    text_json(out, steady == USE_START_UP ? NULL : time_use_keys[steady]);
     text_format(out, ", \"pid\": %d, \"steady_ns\": %lu, \"start_up_builds_ns\": %lu,\n  ",
                 budget->pid, budget_steady_time(budget), budget->start_up_builds);
     for (enum time_use use = 0; use < USES; use++)
