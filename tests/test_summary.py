@@ -83,8 +83,8 @@ def test_csv(recording):
         "count errors total mean min median p99 max function",
         "1,000 0 (TIME ){6}clFlush",
         "3 1 (TIME ){6}clEnqueueReadBuffer",
-        "5 TIME first",
-        "3 12 KiB TIME host-to-device",
+        "5 (TIME ){4}first",
+        r"3 12 KiB [\d.]+ .iB/s (TIME ){3}host-to-device",
         "Peak memory: 80 KiB.*",
     ],
 )

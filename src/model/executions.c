@@ -9,8 +9,8 @@
 enum {
     /* Past this many calls whose times have not come, the oldest are forgotten. */
     UNTIMED_LIMIT = 1 << 18,
-    /* So many calls are kept for more pieces of their work. */
-    PARTLY_TIMED_LIMIT = 1 << 12,
+    /* So many others are kept: for more pieces of their work, or since they may have some. */
+    OTHER_LIMIT = 1 << 12,
     /* A device's clock is matched to the host's only so well, in nanoseconds, */
     CLOCK_ERROR = 100 * 1000,
     /* it moves in steps of at most this, */
@@ -20,7 +20,10 @@ enum {
     DIRECTION_FILL = DIRECTIONS,
 };
 
-#define STARTING_VERBS (VERB_BIT(ENQUEUES) | VERB_BIT(APPENDS) | VERB_BIT(RUNS))
+#define STARTING_VERBS (VERB_BIT(ENQUEUES) | VERB_BIT(RUNS))
+#define WORKING_VERBS                                                                            \
+    (VERB_BIT(LAUNCHES) | VERB_BIT(RUNS) | VERB_BIT(READS) | VERB_BIT(WRITES) | VERB_BIT(MAPS) | \
+     VERB_BIT(UNMAPS))
 
 struct submission_key {
     uint64_t thread, sequence;
@@ -38,7 +41,7 @@ struct submission {
     struct submission_key key;
     struct submitter submitter;
     enum execution_kind kind;
-    bool is_continuation, may_recur;
+    bool is_continuation;
     bool is_hidden; /* the user left the outermost API out */
     struct work work;
     struct object *queue, *event;
@@ -54,7 +57,7 @@ struct ledger {
     struct map unawaited; /* for each queue, its submissions that no wait has covered */
     struct map names;     /* demangled, by what a note says */
     struct map schemas;   /* those with a note of times */
-    struct submissions untimed, partly_timed;
+    struct submissions untimed, others;
     int64_t correction; /* of the last time that was placed */
 };
 
@@ -64,7 +67,7 @@ static struct ledger *ledger_of(struct executions *executions, const struct proc
     if (!ledger) {
         *map_slot_number(&executions->processes, (uintptr_t)process) = ledger = NEW(struct ledger);
         TAILQ_INIT(&ledger->untimed.list);
-        TAILQ_INIT(&ledger->partly_timed.list);
+        TAILQ_INIT(&ledger->others.list);
     }
     return ledger;
 }
@@ -133,7 +136,7 @@ static bool may_be_timed(struct ledger *ledger, const struct call *call)
 uint64_t action_filled_bytes(const struct action *action)
 {
     uint64_t bytes = 0;
-    if (action->work.count)
+    if (action->work.count || action->is_stored || action_does(action, VERB_RUNS))
         return 0;
     ARRAY_EACH(access, action->accesses)
         if (access->route == BY_CALL && access->mode == ACCESS_WRITE)
@@ -146,7 +149,7 @@ static void describe(struct submission *submission, const struct action *outer,
                      const struct action *inner)
 {
     submission->kind = EXECUTION_OTHER;
-    if (action_does(outer, VERB_RUNS) || outer->work.count > 1)
+    if (action_does(outer, VERB_RUNS) || action_does(inner, VERB_RUNS) || outer->work.count > 1)
         return;
     struct work work = outer->work.count ? outer->work.items[0]
                                          : (struct work){.bytes = action_filled_bytes(outer)};
@@ -195,7 +198,6 @@ static void remember(struct executions *executions, struct ledger *ledger,
                       executions->tag && !outer->space->is_hidden
                           ? executions->tag(executions->context, outer)
                           : 0},
-        .may_recur = action_does(action, VERB_APPENDS),
         .is_hidden = outer->space->is_hidden,
         .queue = object_hold(outer->queue ? outer->queue : action->queue),
         .entered = call->begin,
@@ -205,7 +207,9 @@ static void remember(struct executions *executions, struct ledger *ledger,
     describe(submission, outer, action);
     submission->is_continuation = continues(ledger, submission);
     *map_slot(&ledger->by_call, &submission->key, sizeof submission->key) = submission;
-    set_age(submission, &ledger->untimed);
+    set_age(submission,
+            call->function->meaning->verbs & WORKING_VERBS ? &ledger->untimed : &ledger->others);
+    trim(ledger, &ledger->others, OTHER_LIMIT);
     trim(ledger, &ledger->untimed, UNTIMED_LIMIT);
 }
 
@@ -233,7 +237,7 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
 {
     const struct call *call = action->call;
     struct submission *submission = find(ledger, call->thread->number, call->sequence);
-    if (!submission || !call->has_returned || submission->may_recur)
+    if (!submission || !call->has_returned)
         return;
     if (call->failed) {
         forget(ledger, submission);
@@ -242,10 +246,10 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
     submission->returned = call->end;
     const struct effect *enqueues = function_effect(call->function, VERB_ENQUEUES);
     /* A blocking copy from the host may return as soon as the runtime has taken the bytes. */
-    bool may_be_staged = submission->kind == EXECUTION_OTHER
-                             ? action_does(action, VERB_WRITES)
-                             : submission->kind != EXECUTION_COPY ||
-                                   submission->work.direction != DEVICE_TO_HOST;
+    bool may_be_staged =
+        submission->kind == EXECUTION_OTHER
+            ? action_does(action, VERB_WRITES)
+            : submission->kind != EXECUTION_COPY || submission->work.direction != DEVICE_TO_HOST;
     if (enqueues && effect_number(call, enqueues, KEY_BLOCKING) && !may_be_staged)
         see_done(submission, call->end);
     else if (action->queue)
@@ -345,15 +349,14 @@ static bool describe_piece(struct execution *execution, struct ledger *ledger,
     return true;
 }
 
-static void describe_whole(struct execution *execution, const struct submission *submission,
-                           bool is_continuation)
+static void describe_whole(struct execution *execution, const struct submission *submission)
 {
     const struct work *work = &submission->work;
     execution->kind = submission->kind;
     execution->name = work->kernel ? kernel_name(work->kernel) : NULL;
     execution->direction = work->direction;
-    execution->is_continuation = is_continuation;
-    execution->bytes = is_continuation ? 0 : work->bytes;
+    execution->is_continuation = submission->is_continuation;
+    execution->bytes = submission->is_continuation ? 0 : work->bytes;
 }
 
 static void take_time(struct executions *executions, struct ledger *ledger, const struct call *note,
@@ -373,9 +376,8 @@ static void take_time(struct executions *executions, struct ledger *ledger, cons
     /* Where the call itself names its one piece of work, that name is the outermost API's. */
     bool is_piece = describe_piece(&execution, ledger, note, effect);
     if (!is_piece || submission->kind != EXECUTION_OTHER)
-        describe_whole(&execution, submission,
-                       submission->is_continuation ||
-                           (submission->age == &ledger->partly_timed && !submission->may_recur));
+        describe_whole(&execution, submission);
+    submission->is_continuation = true;
     if (!execution.name)
         execution.name = execution.kind == EXECUTION_COPY ? direction_names[execution.direction]
                          : execution.kind == EXECUTION_FILL
@@ -384,12 +386,8 @@ static void take_time(struct executions *executions, struct ledger *ledger, cons
     executions->timed += !submission->is_hidden;
     if (!submission->is_hidden)
         executions->executed(executions->context, &execution);
-    if (is_piece || submission->may_recur) {
-        set_age(submission, &ledger->partly_timed);
-        trim(ledger, &ledger->partly_timed, PARTLY_TIMED_LIMIT);
-    } else {
-        forget(ledger, submission);
-    }
+    set_age(submission, &ledger->others);
+    trim(ledger, &ledger->others, OTHER_LIMIT);
 }
 
 void executions_before(struct executions *executions, const struct action *action)
@@ -398,7 +396,7 @@ void executions_before(struct executions *executions, const struct action *actio
     if (!(call->function->meaning->verbs & (STARTING_VERBS | VERB_BIT(TIMES))))
         return;
     struct ledger *ledger = ledger_of(executions, call->thread->process);
-    if (may_be_timed(ledger, call))
+    if (!action->is_stored && may_be_timed(ledger, call))
         remember(executions, ledger, action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect->verb == VERB_TIMES && effect_holds(call, effect))
@@ -409,12 +407,13 @@ void executions_after(struct executions *executions, const struct action *action
 {
     const struct call *call = action->call;
     uint64_t verbs = call->function->meaning->verbs;
-    if (!(verbs & (STARTING_VERBS | VERB_BIT(WAITS))) || call->function->is_note)
+    if (!(verbs & (STARTING_VERBS | VERB_BIT(WAITS))) || call->function->is_note ||
+        action->is_stored)
         return;
     struct ledger *ledger = ledger_of(executions, call->thread->process);
     if (verbs & STARTING_VERBS)
         finish_submitting(ledger, action);
-    if (!call->has_returned || call->failed || !ledger->untimed.count)
+    if (!call->has_returned || call->failed)
         return;
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect->verb == VERB_WAITS && effect_holds(call, effect))
@@ -428,7 +427,7 @@ void executions_process_end(struct executions *executions, const struct process_
     if (!ledger)
         return;
     trim(ledger, &ledger->untimed, 0);
-    trim(ledger, &ledger->partly_timed, 0);
+    trim(ledger, &ledger->others, 0);
     map_clear(&ledger->unawaited, free);
     map_clear(&ledger->names, free);
     map_clear(&ledger->schemas, NULL);

@@ -17,7 +17,7 @@ enum {
     OTHER_QUEUES = 8,
 };
 
-/* It is on its queue's list, or claimed by one thread, or with the runtime's callback. */
+/* It is on its queue's list, or claimed: by one thread, or for the runtime's callback. */
 struct watched {
     uint64_t event;
     struct known_queue *queue;
@@ -181,7 +181,10 @@ static void finish_in_callback(uint64_t event, int32_t state, void *watched)
 {
     (void)event;
     int saved = errno;
-    finish(watched, state == CL_COMPLETE);
+    lock();
+    bool is_lost = ((struct watched *)watched)->is_lost;
+    unlock();
+    finish(watched, state == CL_COMPLETE && !is_lost);
     errno = saved;
 }
 
@@ -191,16 +194,10 @@ static void finish_in_callback(uint64_t event, int32_t state, void *watched)
 static void leave_to_callback(struct watched *watched)
 {
     uint64_t event = watched->event;
+    /* The callback may release it before this call returns. */
     runtime.retain(event);
-    lock();
-    stop_finding(watched);
-    bool was_owned = watched->is_owned;
-    watched->is_owned = false;
-    unlock();
     if (runtime.set_callback(event, CL_COMPLETE, finish_in_callback, watched) != CL_SUCCESS)
         finish(watched, false);
-    if (was_owned)
-        runtime.release(event);
     runtime.release(event);
 }
 
@@ -452,7 +449,7 @@ void opencl_retained_queue(uint32_t status, uint64_t queue)
         __atomic_fetch_add(&known->references, 1, __ATOMIC_RELAXED);
 }
 
-/* Before the call, since Intel's runtime has no times for the events of a queue that is gone. */
+/* Before the call, which may wait for the work, and after which the handle may be another's. */
 void opencl_releasing_queue(uint64_t queue)
 {
     struct known_queue *known = opencl_timed_queue(queue);

@@ -51,7 +51,7 @@ static enum time_use largest(const struct budget *budget, unsigned left_out)
 
 enum time_use bottleneck_of_steady_state(const struct budget *budget)
 {
-    return budget_steady_time(budget)           ? largest(budget, 0)
+    return budget_steady_time(budget)          ? largest(budget, 0)
            : budget->times[USE_FIRST_LAUNCHES] ? USE_LAUNCHES
                                                : USE_START_UP;
 }

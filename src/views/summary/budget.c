@@ -5,7 +5,8 @@
 bool action_waits(const struct action *action)
 {
     const struct call *call = action->call;
-    if (!(call->function->meaning->verbs & (VERB_BIT(WAITS) | VERB_BIT(ENQUEUES))))
+    if (!(call->function->meaning->verbs & (VERB_BIT(WAITS) | VERB_BIT(ENQUEUES))) ||
+        action->is_stored)
         return false;
     ARRAY_EACH(effect, call->function->meaning->effects)
         if ((effect->verb == VERB_WAITS ||

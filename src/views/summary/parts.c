@@ -1,7 +1,5 @@
 #include "views/summary/parts.h"
 
-#include <stdio.h>
-
 #include "format/recording.h"
 #include "text/numbers.h"
 
@@ -62,7 +60,7 @@ static struct device *device_named(struct parts *parts, const char *name)
 static struct device **device_slot(struct parts *parts, const struct object *queue)
 {
     const uint64_t key[] = {(uintptr_t)queue->space->process->process,
-                            (uintptr_t)queue->space->schema, queue->handle};
+                            (uintptr_t)queue->space->schema, (uintptr_t)queue->noun, queue->number};
     return (struct device **)map_slot(&parts->devices_by_queue, key, sizeof key);
 }
 
@@ -70,13 +68,18 @@ static struct device **device_slot(struct parts *parts, const struct object *que
 static struct device *device_by_handle(struct parts *parts, const struct object *queue,
                                        uint64_t handle)
 {
-    const struct object *object = space_find(queue->space, handle, NULL);
-    char name[64];
+    const struct object *object = space_find(queue->space, handle, NULL), *context = queue->context;
+    struct text name = {0};
     if (object_is(object, ROLE_DEVICE))
-        snprintf(name, sizeof name, "device#%lu", object->number);
+        text_format(&name, "device#%lu", object->number);
     else
-        snprintf(name, sizeof name, handle > UINT16_MAX ? "device %#lx" : "device %lu", handle);
-    return device_named(parts, name);
+        text_format(&name, handle > UINT16_MAX ? "device %#lx" : "device %lu", handle);
+    if (object_is(context, ROLE_CONTEXT) && context->device == handle && context->device_name)
+        text_format(&name, " (%s)", context->device_name);
+    text_char(&name, '\0');
+    struct device *device = device_named(parts, name.data);
+    text_free(&name);
+    return device;
 }
 
 static struct device *device_of(struct parts *parts, const struct object *queue)
@@ -140,37 +143,33 @@ void parts_end_process(struct parts *parts, const struct process *process, int64
         close_range(label, time);
 }
 
-/* Writes "64x64" and returns 4096; 0 if the call gives no sizes. */
-static uint64_t text_extent(struct text *out, const struct action *action, enum key key)
+/* "64x64". Ones at the end say nothing, and only some APIs give them. */
+static void text_extent(struct text *out, const uint64_t sizes[3])
 {
-    const struct effect *launches = function_effect(action->call->function, VERB_LAUNCHES);
-    struct numbers sizes = operand_numbers(action->call, launches->operands[key]);
-    uint64_t volume = 0;
-    bool is_first = true;
-    for (uint64_t size; numbers_next(&sizes, &size); is_first = false) {
-        text_add(out, is_first ? "" : "x");
-        text_unsigned(out, size);
-        volume = is_first ? size : saturated_product(volume, size);
-    }
-    return volume;
+    size_t count = sizes[2] > 1 ? 3 : sizes[1] > 1 ? 2 : 1;
+    for (size_t i = 0; i < count; i++)
+        text_format(out, "%s%lu", i ? "x" : "", sizes[i]);
 }
 
 static struct part *part_of_launch(struct parts *parts, const struct action *action)
 {
     struct text *name = &parts->name;
-    uint64_t items = text_extent(name, action, KEY_GLOBAL);
-    size_t size = name->size;
-    if (parts->split == SPLIT_SHAPE && items) {
-        text_add(name, " / ");
-        if (!text_extent(name, action, KEY_LOCAL))
-            name->size = size;
-        return take_part(parts);
-    }
-    name->size = 0;
+    struct launch_shape shape = action_shape(action);
+    uint64_t items = shape.global[0];
     if (!items)
         return NULL;
-    text_count(name, items);
-    text_format(name, " item%s", plural(items));
+    for (size_t i = 1; i < 3 && shape.global[i]; i++)
+        items = saturated_product(items, shape.global[i]);
+    if (parts->split == SPLIT_SIZE) {
+        text_count(name, items);
+        text_format(name, " item%s", plural(items));
+        return take_part(parts);
+    }
+    text_extent(name, shape.global);
+    if (shape.local[0]) {
+        text_add(name, " / ");
+        text_extent(name, shape.local);
+    }
     return take_part(parts);
 }
 
