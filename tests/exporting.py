@@ -22,9 +22,11 @@ from support import (
 
 TIMELINE = "opencl_timeline.c"
 # Markup, quotes, a formula, terminal escapes, a separator of stacks, and a byte that is no UTF-8.
-ODD = b"=1+1</script><img src=x onerror=alert(1)><!--\"';\\N&amp;{|}\x1b[31m\xff\n"
+ODD = b"=1+1</script><img src=x onerror=alert`1`><!--\"';\\N&amp;{|}\x1b[31m\xff\n"
 # The same, as every output but the JSON of arguments shows it.
-ODD_SHOWN = "=1+1</script><img src=x onerror=alert(1)><!--\"';\\N&amp;{|}\\x1b[31m\\xff\\n"
+ODD_SHOWN = "=1+1</script><img src=x onerror=alert`1`><!--\"';\\N&amp;{|}\\x1b[31m\\xff\\n"
+# As much of it as a kernel's short name has.
+ODD_SHORT = ODD_SHOWN[: ODD_SHOWN.index("\\xff")]
 PLAIN_NAME = (
     b"to_be_replaced_by_odd_text_of_the_same_length_in_the_recording_"
     b"of_this_program_for_every_output"
@@ -75,6 +77,7 @@ def perfetto_rows(trace, **queries):
     queries["complaints"] = (
         "select name, value from stats where value and severity in ('error', 'data_loss')"
     )
-    rows = dict(zip(queries, node("trace_processor.mjs", folder, trace, *queries.values())))
+    tables = node("trace_processor.mjs", folder, trace, *queries.values())
+    rows = dict(zip(queries, tables, strict=True))
     assert rows.pop("complaints") == []
     return {name: [tuple(row) for row in table] for name, table in rows.items()}

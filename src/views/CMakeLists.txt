@@ -14,3 +14,8 @@ add_custom_command(OUTPUT perfetto.pb-c.c perfetto.pb-c.h
 add_folder(views rules ${PROTOBUF_C_LIBRARY} SQLite::SQLite3 ZLIB::ZLIB)
 target_sources(views PRIVATE perfetto.pb-c.c)
 target_include_directories(views SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
+set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_files}")
+set_source_files_properties(export/sqlite.c PROPERTIES
+  OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/export/sqlite.sql)

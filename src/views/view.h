@@ -18,7 +18,6 @@ enum view_format {
     FORMAT_FOLDED,
     FORMAT_DOT,
     FORMAT_PROGRAMS,
-    FORMAT_HTML,
     FORMATS
 };
 
@@ -49,5 +48,9 @@ struct view *jsonl_view_new(const struct view_options *options);
 struct view *summary_view_new(const struct view_options *options);
 struct view *perfetto_view_new(const struct view_options *options);
 struct view *chrome_view_new(const struct view_options *options);
+struct view *sqlite_view_new(const struct view_options *options);
+struct view *folded_view_new(const struct view_options *options);
+struct view *dot_view_new(const struct view_options *options);
+struct view *programs_view_new(const struct view_options *options);
 
 #endif

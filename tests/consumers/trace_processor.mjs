@@ -53,7 +53,9 @@ const port = { postMessage: (bytes) => received.push(bytes) };
 let sequence = 0;
 
 function call(method, fields = {}) {
-  port.onmessage({ data: Stream.encode({ calls: [{ sequence: sequence++, method, ...fields }] }).finish() });
+  port.onmessage({
+    data: Stream.encode({ calls: [{ sequence: sequence++, method, ...fields }] }).finish(),
+  });
   const { calls } = Stream.decode(Buffer.concat(received.splice(0)));
   for (const { fatal, appended, result } of calls) {
     const error = fatal || appended?.error || result?.error;

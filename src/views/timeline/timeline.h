@@ -67,6 +67,9 @@ struct view *timeline_view_new(const struct view_options *options, struct timeli
 /* Where the program made the call, or the one that it is part of. NULL if that is not known. */
 const struct place *timeline_place(struct timeline_view *timeline, const struct slice *slice);
 
+/* `opencl queue#1`, since two APIs each number their own. */
+void text_queue(struct text *text, struct object *queue);
+
 /* Whether a device's work may name this call as its submitter. */
 static inline bool slice_may_submit(const struct slice *slice)
 {

@@ -123,6 +123,12 @@ const struct track *tracks_for_memory(struct tracks *tracks, enum memory_kind ki
     return tracks->memory[kind];
 }
 
+void text_queue(struct text *text, struct object *queue)
+{
+    text_format(text, "%s ", queue->space->schema->api);
+    text_object(text, queue);
+}
+
 const struct track *tracks_for_execution(struct tracks *tracks, const struct execution *execution)
 {
     struct object *queue = execution->queue;
@@ -130,9 +136,10 @@ const struct track *tracks_for_execution(struct tracks *tracks, const struct exe
                                    queue ? hash_mix((uintptr_t)queue->noun, queue->number) : 0);
     if (!group->pattern.name) {
         struct text name = {0};
-        text_format(&name, queue ? "%s " : "device", queue ? queue->space->schema->api : "");
         if (queue)
-            text_object(&name, queue);
+            text_queue(&name, queue);
+        else
+            text_add(&name, "device");
         group->pattern.name = text_take(&name);
     }
     return lane_of(tracks, group, lanes_take(&group->lanes, execution->begin, execution->end));
