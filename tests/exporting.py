@@ -26,7 +26,7 @@ ODD = b"=1+1</script><img src=x onerror=alert`1`><!--\"';\\N&amp;{|}\x1b[31m\xff
 # The same, as every output but the JSON of arguments shows it.
 ODD_SHOWN = "=1+1</script><img src=x onerror=alert`1`><!--\"';\\N&amp;{|}\\x1b[31m\\xff\\n"
 # As much of it as a kernel's short name has.
-ODD_SHORT = ODD_SHOWN[: ODD_SHOWN.index("\\xff")]
+ODD_SHORT = ODD_SHOWN[: ODD_SHOWN.index("[31m")]
 PLAIN_NAME = (
     b"to_be_replaced_by_odd_text_of_the_same_length_in_the_recording_"
     b"of_this_program_for_every_output"

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from checking import check_json
 from exporting import ODD_SHOWN, TIMELINE, export, node, recorded
-from support import ROOT, calls, line_of, run, summary, tool, xputrace
+from support import ROOT, calls, line_of, record, run, summary, tool, xputrace
+from test_nvtx import build as nvtx_program
 
 
 def select(database, query):
@@ -59,6 +60,16 @@ def test_the_database_s_findings_are_those_of_check():
     assert select(export("sqlite", recording), query) == [
         (f["rule"], f["message"], f["location"]["line"], f["call"])
         for f in check_json(recording, status=1)[0]["findings"]
+    ]
+
+
+def test_the_database_has_ranges_and_marks():
+    record("trace", nvtx_program(), "domains")
+    query = "select kind, domain, name, duration_ns > 0 from ranges order by begin_ns"
+    assert select(export("sqlite", "trace"), query) == [
+        ("range", "solver", "step", 1),
+        ("mark", "mesh", "refine", 0),
+        ("range", "mesh", "load", 1),
     ]
 
 

@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 from checking import check_json
 from exporting import ODD_SHOWN, TIMELINE, export, perfetto_rows, recorded
-from support import calls, compile_program, line_of, pocl_environment, summary, xputrace
+from support import calls, compile_program, line_of, pocl_environment, record, summary, xputrace
+from test_nvtx import build as nvtx_program
 
 pytestmark = pytest.mark.parametrize("format", ["perfetto", "chrome"])
 
@@ -86,6 +87,30 @@ def test_findings_are_marks_at_their_calls(format):
     begins = {call["name"]: call["begin_ns"] for call in calls(recording)}
     assert {"race", "memory-leak"} <= {rule for rule, *_ in marks}
     assert sorted(marks) == sorted((f["rule"], begins[f["call"]], f["message"]) for f in findings)
+
+
+def test_ranges_nest_by_thread_and_domain_and_lie_round_their_calls(format):
+    program = nvtx_program()
+    record("trace", "sh", "-c", f"{program} forms; {program} domains; {program} call")
+    rows = perfetto_rows(
+        export(format, "trace"),
+        ranges="""select slice.name, coalesce(thread.name, track.name), depth, dur > 0 from slice
+                  join track on track_id = track.id left join thread_track t on track_id = t.id
+                  left join thread using (utid) where category in ('range', 'mark') order by ts""",
+        inside="""select call.name from slice range, slice call where range.name = 'look'
+                  and call.ts > range.ts and call.ts + call.dur < range.ts + range.dur""",
+    )
+    nested = "ranges of main thread"
+    assert rows["ranges"] == [
+        *((name, nested, 0, 0) for name in ("mark", "mark é€😀", "mark ex")),
+        *((name, nested, depth, 1) for depth, name in enumerate(["push", "push w", "push ex"])),
+        *((name, "ranges", 0, 1) for name in ("start", "start w", "start ex")),
+        ("step", f"solver {nested}", 0, 1),
+        ("refine", f"mesh {nested}", 0, 0),
+        ("load", "mesh ranges", 0, 1),
+        ("look", nested, 0, 1),
+    ]
+    assert rows["inside"] == [("clGetPlatformIDs",)]
 
 
 def test_a_call_that_never_returned_lasts_until_the_end(format):

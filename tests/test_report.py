@@ -34,6 +34,7 @@ def test_the_page_shows_the_summary_a_timeline_and_both_themes():
     for shown, kernel in zip(figures["kernels"], expected["kernels"], strict=True):
         assert (shown[0], number(shown[2])) == (kernel["name"], kernel["count"])
         assert abs(nanoseconds(shown[1]) / kernel["device_ns"] - 1) < 0.006
+    assert figures["found"] == "5 found"
     counts = sorted(row["count"] for row in expected["calls"])
     assert [number(row[2]) for row in figures["ascending"]] == counts
     assert [number(row[2]) for row in figures["descending"]] == counts[::-1]

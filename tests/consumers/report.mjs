@@ -53,6 +53,8 @@ const tours = {
       memoryColours: (await colours(page, "#memory canvas")).length,
       isFolded: await page.locator("#folding").isVisible(),
     };
+    await page.getByRole("button", { name: "quick" }).click();
+    seen.found = await text(page, "#matches");
     await page.getByRole("button", { name: /^Show all/ }).click();
     const heading = page
       .locator('table[aria-label="Calls"]')
@@ -102,6 +104,7 @@ const tours = {
 
   async findings(page) {
     const findings = [];
+    for (const more of await page.locator("#findings > button").all()) await more.click();
     for (const finding of await page.locator(".finding").all()) {
       await finding.getByRole("button").press("Enter");
       findings.push({

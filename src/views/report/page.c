@@ -7,12 +7,12 @@
 #include "base/memory.h"
 
 /* In the order in which the page needs them. */
-#define SCRIPTS(X)                                                                               \
-    X(common)                                                                                    \
-    X(data)                                                                                      \
-    X(overview)                                                                                  \
-    X(source) X(findings) X(tables) X(memory) X(rows) X(painter) X(chosen) X(timeline) X(search) \
-        X(main)
+#define SCRIPTS(X) \
+    X(common)      \
+    X(data)        \
+    X(overview)    \
+    X(source)      \
+    X(findings) X(tables) X(memory) X(rows) X(painter) X(chosen) X(timeline) X(search) X(main)
 
 #define EMBED_SCRIPT(name) EMBED_TEXT(page_##name, "src/views/report/page/" #name ".js");
 #define SCRIPT_TEXT(name) page_##name,

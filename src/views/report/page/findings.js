@@ -1,7 +1,8 @@
 // Each finding, with its source and the way to its moment.
 "use strict";
 
-const FINDINGS_AT_FIRST = 12;
+const FINDINGS_AT_FIRST = 8;
+const ADVICE_AT_FIRST = 3;
 
 /** @param {Finding} finding */
 function tallyText({ severity, count, bytes, cost }) {
@@ -71,8 +72,10 @@ function showFindings(run, timeline) {
   const section = byId("findings");
   const views = (/** @type {Finding[]} */ list) =>
     list.map((one) => findingView(run, one, timeline));
-  section.append(...views(run.findings.slice(0, FINDINGS_AT_FIRST)));
-  const rest = run.findings.slice(FINDINGS_AT_FIRST);
+  const faults = run.findings.filter(({ severity }) => severity !== "advice").length;
+  const first = Math.min(FINDINGS_AT_FIRST, faults + ADVICE_AT_FIRST);
+  section.append(...views(run.findings.slice(0, first)));
+  const rest = run.findings.slice(first);
   const more = button(`Show ${countText(rest.length)} more`, () => {
     const shown = views(rest);
     more.replaceWith(...shown);

@@ -102,7 +102,7 @@ class Painter {
     const { view, matches } = this.timeline;
     const y = this.yOf(row);
     eachVisible(row, view, width - GUTTER, (slice, left, right, filled) => {
-      const strength = matches && !matches.test(slice) ? 0.18 : 1;
+      const strength = matches && !matches.test(slice) ? 0.3 : 1;
       const room = right - left;
       pen.globalAlpha = strength * Math.min(1, 0.4 + 0.6 * filled);
       this.rectangle(

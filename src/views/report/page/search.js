@@ -25,9 +25,14 @@ class Search {
     });
   }
 
-  /** @param {string} query */
+  /** In quotes it is a whole name. @param {string} query */
   testFor(query) {
     const { names, details, places } = this.timeline.run;
+    if (/^".*"$/.test(query)) {
+      const is = (/** @type {string} */ text) => `"${text.toLowerCase()}"` === query;
+      const isNamed = names.map((name) => name && (is(name.whole) || is(name.label)));
+      return (/** @type {Slice} */ slice) => isNamed[slice.name];
+    }
     const has = (/** @type {string | undefined} */ text) => text?.toLowerCase().includes(query);
     const inName = names.map((name) => has(name?.whole) || has(name?.label));
     const inPlace = places.map((place) => place && has(`${place.text} `));

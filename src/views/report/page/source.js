@@ -30,7 +30,7 @@ function placeView(run, place, context = 3) {
     "div",
     {},
     element("div", { class: "code" }, place.text),
-    place.hint && note(place.hint),
+    place.hint && note(`(${place.hint})`),
     sourceLines(run, place, context),
     ...place.callers.map((caller) => note(`called from ${caller}`)),
   );

@@ -118,9 +118,10 @@ function lineText({ file, line, module, function: name }) {
   return file && line ? `${file.split("/").pop()}:${line}` : (name ?? module ?? "(unknown)");
 }
 
-/** As much of a name as the timeline is sure to spell alike. @param {string} name */
+/** A query for a name, or for as much of it as the timeline is sure to spell alike. @param {string} name */
 function searchable(name) {
-  return name.slice(0, 4000).split(/[\p{C}\ufffd]/u)[0];
+  const [start] = name.slice(0, 1000).split(/[\p{C}\ufffd]/u);
+  return start === name ? `"${name}"` : start;
 }
 
 /** @param {Figures} summary @param {(query: string) => void} search */
