@@ -18,7 +18,7 @@ from support import (
     xputrace,
 )
 
-COMMANDS = ["run", "record", "log", "summary", "check", "export", "doctor"]
+COMMANDS = ["run", "record", "log", "summary", "check", "export", "diff", "doctor"]
 
 
 @pytest.fixture(scope="module")

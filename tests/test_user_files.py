@@ -74,4 +74,4 @@ def test_check_fails_where_another_tool_has_the_sycl_hook():
 
 
 def test_a_name_that_is_kept_for_a_command_runs_no_program():
-    assert "no command 'diff'" in xputrace("diff", "old", "new", status=125).stderr
+    assert "no command 'pause'" in xputrace("pause", "job", status=125).stderr

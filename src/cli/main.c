@@ -10,8 +10,8 @@
 #include "views/completeness.h"
 
 static const struct cli_command *const commands[] = {
-    &command_run,    &command_record, &command_log,   &command_summary, &command_check,
-    &command_export, &command_report, &command_rules, &command_doctor,
+    &command_run,    &command_record, &command_log,  &command_summary, &command_check,
+    &command_export, &command_report, &command_diff, &command_rules,   &command_doctor,
 };
 
 static const char *const format_names[FORMATS] = {
@@ -128,7 +128,7 @@ static int dispatch(char **arguments, struct text *out, struct error *error)
     if (find_command(first))
         return run_command(find_command(first), arguments + 1, out, error);
     /* These names are kept for commands, so they must never come to mean a program. */
-    if (list_contains("diff pause resume sycl-trace sycl-sanitize", ' ', first)) {
+    if (list_contains("pause resume sycl-trace sycl-sanitize", ' ', first)) {
         error_set(error,
                   "this xputrace has no command '%s'; to trace a program of that name, use "
                   "`xputrace run -- %s`",

@@ -112,6 +112,11 @@ static bool set_fail_on(struct options *options, const char *value, struct error
     return choice >= 0;
 }
 
+static bool add_thresholds(struct options *options, const char *value, struct error *error)
+{
+    return thresholds_parse(&options->thresholds, value, error);
+}
+
 static bool set_error_status(struct options *options, const char *value, struct error *error)
 {
     enum { LAST_STATUS = 255 };
@@ -172,17 +177,18 @@ const struct option_row option_rows[] = {
     {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue or range", set_split, 0},
     {"weight", 0, FOR_EXPORTS, "TIME", "what a folded stack weighs: host (the default) or device time", set_weight, 0},
 
-    {"enable", 0, FOR_FINDINGS, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
-    {"disable", 0, FOR_FINDINGS, "RULES", "leave these rules or severities out", disable, 0},
-    {"suppressions", 0, FOR_FINDINGS, "FILE", "hide the findings that FILE names", add_suppressions, 0},
+    {"enable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
+    {"disable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "leave these rules or severities out", disable, 0},
+    {"suppressions", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "hide the findings that FILE names", add_suppressions, 0},
     {"no-default-suppressions", 0, FOR_FINDINGS, NULL, "also show what frameworks keep until exit", STORE(skips_default_suppressions)},
     {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", generate_suppressions, 0},
     {"baseline", 0, FOR_FINDINGS, "FILE", "hide the findings of an earlier --format json", add_baseline, 0},
-    {"skip-frames", 0, FOR_FINDINGS | FOR_SUMMARY, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
-    {"own", 0, FOR_FINDINGS | FOR_SUMMARY, "PATTERN", "this function, file or module is your own code", own_frames, 0},
+    {"skip-frames", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
+    {"own", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is your own code", own_frames, 0},
     {"fail-on", 0, FOR_GATES, "SEVERITY", "fail on error (the default), warning, advice, or never", set_fail_on, 0},
-    {"error-exitcode", 0, FOR_FINDINGS, "N", "fail with status N, not 1", set_error_status, 0},
-    {"allow-incomplete", 0, FOR_GATES, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},
+    {"fail-if", 0, FOR_DIFF, "CONDITIONS", "fail if one of these holds; with commas between", add_thresholds, 0},
+    {"error-exitcode", 0, FOR_FINDINGS | FOR_DIFF, "N", "fail with status N, not 1", set_error_status, 0},
+    {"allow-incomplete", 0, FOR_GATES | FOR_DIFF, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},
     {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", set_halt, 0},
 
     {"keep", 0, FOR_VIEWS, "DIR", "keep the program's recording in DIR", STORE(keep)},

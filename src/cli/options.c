@@ -83,6 +83,21 @@ static bool refuse(const struct command_syntax *syntax, int code, const char *ty
                      nearest.word);
 }
 
+static bool take_operand(struct options *options, const struct command_syntax *syntax,
+                         struct error *error)
+{
+    bool takes_two = syntax->groups & FOR_DIFF;
+    const char **operand =
+        takes_two && options->operand ? &options->second_operand : &options->operand;
+    if (*operand)
+        return error_set(error, "%s takes %s, not also '%.100s'%s", syntax->name,
+                         takes_two ? "two operands" : "one operand", optarg,
+                         syntax->groups & FOR_PROGRAMS ? "; to run a program, put -- before it"
+                                                       : "");
+    *operand = optarg;
+    return true;
+}
+
 bool options_parse(struct options *options, const struct command_syntax *syntax, char **arguments,
                    struct error *error)
 {
@@ -99,16 +114,14 @@ bool options_parse(struct options *options, const struct command_syntax *syntax,
             optind--;
             break;
         }
-        if (code == OPERAND && options->operand)
-            return error_set(
-                error, "%s takes one operand, not also '%.100s'%s", syntax->name, optarg,
-                syntax->groups & FOR_PROGRAMS ? "; to run a program, put -- before it" : "");
-        if (code == OPERAND)
-            options->operand = optarg;
-        else if (!row_of(code, syntax->groups))
+        if (code == OPERAND) {
+            if (!take_operand(options, syntax, error))
+                return false;
+        } else if (!row_of(code, syntax->groups)) {
             return refuse(syntax, code, arguments[at], error);
-        else if (!apply(options, row_of(code, syntax->groups), error))
+        } else if (!apply(options, row_of(code, syntax->groups), error)) {
             return false;
+        }
     }
     options->program = arguments[optind] ? arguments + optind : NULL;
     return true;
@@ -119,6 +132,7 @@ void options_free(struct options *options)
     free(options->apis);
     frame_filter_free(options->frames);
     suppressions_free(&options->suppressions);
+    thresholds_free(&options->thresholds);
     baseline_free(&options->baseline);
 }
 

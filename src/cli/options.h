@@ -4,6 +4,7 @@
 
 #include "format/layout.h"
 #include "rules/checker.h"
+#include "views/diff/thresholds.h"
 #include "views/summary/parts.h"
 
 /* Which commands take an option. */
@@ -18,6 +19,7 @@ enum option_group {
     FOR_GATES = 1 << 7,
     FOR_EXPORTS = 1 << 8,
     FOR_SUMMARY = 1 << 9,
+    FOR_DIFF = 1 << 10, /* which also takes two operands */
 };
 
 enum halt { HALT_NEVER, HALT_END, HALT_STOP };
@@ -25,7 +27,8 @@ enum halt { HALT_NEVER, HALT_END, HALT_STOP };
 /* Its strings point into argv. */
 struct options {
     const char *operand; /* a recording or a rule; may be NULL */
-    char **program;      /* and its arguments; may be NULL */
+    const char *second_operand;
+    char **program; /* and its arguments; may be NULL */
     bool wants_help;
 
     const char *output, *format, *keep, *job;
@@ -45,6 +48,7 @@ struct options {
     bool skips_default_suppressions;
     bool never_fails, allows_incomplete, generates_suppressions;
     const char *suppressions_output;
+    threshold_list thresholds;
     int error_status;
     enum halt halt;
 };

@@ -15,7 +15,7 @@ struct cli_command {
 };
 
 extern const struct cli_command command_run, command_record, command_log, command_summary,
-    command_check, command_export, command_report, command_rules, command_doctor;
+    command_check, command_export, command_report, command_diff, command_rules, command_doctor;
 
 #define SOURCE_USAGE "[OPTIONS] RECORDING | [OPTIONS] -- PROGRAM [ARGS...]"
 
