@@ -42,7 +42,8 @@ static bool check_script(const struct script *script, struct error *error)
     ARRAY_EACH(statement, script->statements) {
         bool names_others = statement_is(statement, "amend") ||
                             statement_is(statement, "meaning") ||
-                            statement_is(statement, "object") || statement_is(statement, "hook");
+                            statement_is(statement, "object") || statement_is(statement, "hook") ||
+                            statement_is(statement, "excuse");
         if (names_others && !check_words(statement, 1, error))
             return false;
         ARRAY_EACH(line, statement->body)

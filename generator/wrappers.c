@@ -77,15 +77,27 @@ static void emit_fold_condition(const struct emitter *emitter, const struct stat
         EMIT(emitter, "!a%u && ", unless->index);
 }
 
-/* A call that will likely only be counted is made first, and recorded if it turns out otherwise. */
+/* A call that will likely only be counted is made first, and recorded if it turns out otherwise.
+ * This stands apart from the code that records, to be as small as the getters that it serves. */
 static void emit_fold_attempt(const struct emitter *emitter, const struct statement *folds,
                               unsigned slot)
 {
-    EMIT(emitter, "    bool was_called = ");
+    const struct function *function = emitter->function;
+    const char *result = c_type(function->result.type);
+    bool guards = is_exclusive(emitter);
+    EMIT(emitter, "INLINE %s fold_%u", result, function->index);
+    emit_params(emitter, "void *const *real");
+    EMIT(emitter, "\n{\n    if (UNLIKELY(%s!(", guards ? "record_is_inside || " : "");
     emit_fold_condition(emitter, folds);
-    EMIT(emitter, "fold_is_ready(%u, %u);\n    if (was_called) {\n    ", slot, entry_kind(emitter));
-    emit_real_call(emitter, "result = ", 'p');
-    EMIT(emitter, "        if (fold_count(%u, result))\n            goto done;\n    }\n", slot);
+    EMIT(emitter, "fold_is_ready(%u, %u))))\n        return call_%u", slot, entry_kind(emitter),
+         function->index);
+    emit_arguments(emitter, "real, false, 0", 'a');
+    EMIT(emitter, "    %s result;\n%s", result, guards ? "    record_is_inside = true;\n" : "");
+    emit_real_call(emitter, "result = ", 'a');
+    EMIT(emitter, "%s    return fold_count(%u, result) ? result : call_%u",
+         guards ? "    record_is_inside = false;\n" : "", slot, function->index);
+    emit_arguments(emitter, "real, true, result", 'a');
+    EMIT(emitter, "}\n");
 }
 
 static void emit_fold_start(const struct emitter *emitter, const struct statement *folds,
@@ -127,11 +139,8 @@ static void emit_facts(const struct emitter *emitter, const struct effect *effec
     EMIT(emitter, "; i++)\n        %s_made_%s(((uint64_t *)a%u)[i]);\n", api, noun, made->index);
 }
 
-static void emit_recorded_call(const struct emitter *emitter, unsigned *fold_slot)
+static void emit_recorded_call(const struct emitter *emitter, const struct statement *folds)
 {
-    const struct statement *folds = helpers_find_line(emitter, "folds");
-    if (folds)
-        emit_fold_attempt(emitter, folds, ++*fold_slot);
     emit_helpers(emitter, "before");
     emit_entry(emitter);
     EMIT(emitter, "%s", folds ? "    if (!was_called)\n    " : "");
@@ -145,30 +154,31 @@ static void emit_recorded_call(const struct emitter *emitter, unsigned *fold_slo
         if (effect->verb == VERB_CREATES)
             emit_facts(emitter, effect);
     emit_helpers(emitter, "after");
-    if (folds) {
-        emit_fold_start(emitter, folds, *fold_slot);
-        EMIT(emitter, "done:\n");
-    }
 }
 
-static void emit_body(const struct emitter *emitter, bool is_shared, unsigned *fold_slot)
+static void emit_body(const struct emitter *emitter, bool is_shared, const struct statement *folds,
+                      unsigned fold_slot)
 {
     const struct function *function = emitter->function;
     const char *result = c_type(function->result.type);
     bool has_result = function->result.type->size;
-    EMIT(emitter, "\n%s %s call_%u", is_shared ? "__attribute__((noinline)) static" : "INLINE",
-         result, function->index);
-    emit_params(emitter, "void *const *real");
+    EMIT(emitter, "\n%s %s call_%u",
+         is_shared || folds ? "__attribute__((noinline)) static" : "INLINE", result,
+         function->index);
+    emit_params(emitter, folds ? "void *const *real, bool was_called, uint32_t result"
+                               : "void *const *real");
     EMIT(emitter, "\n{\n");
     if (is_exclusive(emitter)) {
         EMIT(emitter, "    if (UNLIKELY(record_is_inside)) {\n    ");
         emit_real_call(emitter, "return ", 'a');
         EMIT(emitter, "%s    }\n    record_is_inside = true;\n", has_result ? "" : "return;\n");
     }
-    if (has_result)
+    if (has_result && !folds)
         EMIT(emitter, "    %s result = 0;\n", result);
     emit_passed_arguments(emitter);
-    emit_recorded_call(emitter, fold_slot);
+    emit_recorded_call(emitter, folds);
+    if (folds)
+        emit_fold_start(emitter, folds, fold_slot);
     EMIT(emitter, "%s%s}\n", is_exclusive(emitter) ? "    record_is_inside = false;\n" : "",
          has_result ? "    return result;\n" : "");
 }
@@ -185,7 +195,10 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
 {
     const struct function *function = emitter->function;
     unsigned index = function->index, instances = instance_count(emitter);
-    emit_body(emitter, instances > 1, fold_slot);
+    const struct statement *folds = helpers_find_line(emitter, "folds");
+    emit_body(emitter, instances > 1, folds, *fold_slot += folds != NULL);
+    if (folds)
+        emit_fold_attempt(emitter, folds, *fold_slot);
     EMIT(emitter, "static void *real_%u[%u];\n", index, instances);
     for (unsigned i = 0; i < instances; i++) {
         char real[32];
@@ -193,7 +206,8 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
         EMIT(emitter, "static %s %s_%u_%u", c_type(function->result.type), function->name, index,
              i);
         emit_params(emitter, "");
-        EMIT(emitter, "\n{\n    %scall_%u", function->result.type->size ? "return " : "", index);
+        EMIT(emitter, "\n{\n    %s%s_%u", function->result.type->size ? "return " : "",
+             folds ? "fold" : "call", index);
         emit_arguments(emitter, real, 'a');
         EMIT(emitter, "}\n");
     }

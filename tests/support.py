@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -164,7 +165,10 @@ def _compile(source, compiler, flags, env=None):
         output.parent.mkdir(parents=True, exist_ok=True)
         partial = output.with_suffix(f".{os.getpid()}")
         run(*command, "-o", partial, env=env, timeout=600)
-        partial.rename(output)
+        # Another worker may have been quicker, and be running its copy.
+        with suppress(FileExistsError):
+            os.link(partial, output)
+        partial.unlink()
     return output
 
 

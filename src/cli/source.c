@@ -65,6 +65,13 @@ static bool check_usage(const struct options *options, const struct source_plan 
            error_set(error, "%s is for running a program, and has no effect on a recording", idle);
 }
 
+static void await_program(struct launcher *launcher, bool gives_up)
+{
+    enum { PATIENCE_MILLISECONDS = 500 };
+    for (int i = 0; !launcher_wait(launcher, !gives_up) && i < PATIENCE_MILLISECONDS; i++)
+        usleep(1000);
+}
+
 bool source_open(struct source *source, const struct options *options, struct source_plan plan,
                  struct error *error)
 {
@@ -85,7 +92,7 @@ bool source_open(struct source *source, const struct options *options, struct so
     if (!empty_output(source, error))
         return false;
     if (!plan.is_live && !options->halt)
-        launcher_wait(&source->launcher, true);
+        await_program(&source->launcher, plan.reads_along);
     source->started = clock_nanoseconds(CLOCK_MONOTONIC);
     return (source->recording = recording_open(source->launcher.folder, error));
 }
@@ -95,6 +102,8 @@ void source_replay(struct source *source, struct observer *const *observers, siz
     struct launcher *launcher = source->options->program ? &source->launcher : NULL;
     bool follows = launcher ? !launcher->has_ended : source->options->follows;
     struct reader *reader = reader_new(source->recording, follows);
+    if (source->plan.reads_along && !source->options->halt)
+        reader_await_exits(reader);
     struct progress progress = {0};
     ARRAY(struct observer *) all = {0};
     for (size_t i = 0; i < count; i++)

@@ -10,6 +10,7 @@ struct source_plan {
     enum view_format format;
     enum stack_level stacks;
     bool is_live;            /* it reads while the program runs */
+    bool reads_along;        /* so does it for a long program, only to be done sooner */
     bool keeps;              /* a temporary recording stays */
     struct checker *checker; /* for --halt-on-error; may be NULL */
 };

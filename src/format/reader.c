@@ -42,7 +42,7 @@ struct turn {
 
 struct reader {
     struct recording *recording;
-    bool follows;
+    bool follows, awaits_exits;
     int64_t horizon;
     unsigned stalls;
     ARRAY(struct part *) parts;
@@ -225,6 +225,9 @@ struct event reader_next(struct reader *reader)
         }
         if (top->time > reader->horizon && reader->follows)
             break;
+        if (reader->awaits_exits && top->lane && !top->part->is_final &&
+            stream_next_is_running(top->lane->stream))
+            break;
         if (top->time > reader->horizon && top->part->process->is_running &&
             !(top->lane && top->lane->stream->is_closed)) {
             cut_off(reader, top);
@@ -304,6 +307,11 @@ static bool look_again(struct reader *reader, int64_t grace)
     recording_refresh(reader->recording);
     reader->follows &= recording_is_live(reader->recording);
     return refresh(reader, grace);
+}
+
+void reader_await_exits(struct reader *reader)
+{
+    reader->awaits_exits = true;
 }
 
 void reader_wait(struct reader *reader)

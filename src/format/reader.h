@@ -32,6 +32,9 @@ void reader_free(struct reader *reader);
 struct event reader_next(struct reader *reader);
 /* From 0 to 1: how much it has read of what was there at first. */
 double reader_progress(const struct reader *reader);
+/* While it follows, it gives no entry before that call has returned. Its events are then the same
+ * as from the finished recording. */
+void reader_await_exits(struct reader *reader);
 /* Sleeps a moment, then looks for what is new. */
 void reader_wait(struct reader *reader);
 /* Looks for all that is there now, with no time of grace. False if a thread is in the middle of a

@@ -234,30 +234,47 @@ static bool peek_next_chunk(const struct stream *stream, struct cursor *cursor)
     return true;
 }
 
-/* Finds the exit of a call that has others nested in it, or that ends in a later chunk. */
+/* Reads on to the exit of the call that is open before `timed`. False if it is not there. The
+ * cursor may then hold a later chunk. */
+static bool seek_exit(const struct stream *stream, struct cursor *cursor, struct timed *timed)
+{
+    cursor->counts = NULL;
+    for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
+        if (timed->function && timed->is_exit && depth-- == 0)
+            return true;
+        if (timed->function) {
+            depth += !timed->is_exit && !timed->function->is_note;
+            timed->stack = 0;
+        }
+        if (!read_timed(stream->thread.process, cursor, timed) && !peek_next_chunk(stream, cursor))
+            break;
+    }
+    return false;
+}
+
+/* For a call that has others nested in it, or that ends in a later chunk. */
 static void look_ahead(struct stream *stream, struct open_call *open)
 {
     struct cursor cursor = stream->cursor;
     struct timed timed = stream->next;
-    cursor.counts = NULL;
-    for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
-        if (timed.function && timed.is_exit && depth-- == 0) {
-            if (timed.function == open->call.function)
-                set_exit(&open->call, &timed);
-            break;
-        }
-        if (timed.function) {
-            depth += !timed.is_exit && !timed.function->is_note;
-            timed.stack = 0;
-        }
-        if (!read_timed(stream->thread.process, &cursor, &timed) &&
-            !peek_next_chunk(stream, &cursor))
-            break;
-    }
+    if (seek_exit(stream, &cursor, &timed) && timed.function == open->call.function)
+        set_exit(&open->call, &timed);
     if (cursor.chunk.header != stream->cursor.chunk.header) {
         keep_copy(&open->call.exit, &open->exit_copy);
         chunk_unmap(&cursor.chunk);
     }
+}
+
+bool stream_next_is_running(const struct stream *stream)
+{
+    if (stream->abandoning || stream->next.is_exit || stream->next.function->is_note)
+        return false;
+    struct cursor cursor = stream->cursor;
+    struct timed timed = {0};
+    bool has_returned = seek_exit(stream, &cursor, &timed);
+    if (cursor.chunk.header != stream->cursor.chunk.header)
+        chunk_unmap(&cursor.chunk);
+    return !has_returned;
 }
 
 static bool is_beneath(const struct schema *own, const struct call *parent)

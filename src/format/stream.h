@@ -55,6 +55,8 @@ void stream_add_chunk(struct stream *stream, struct chunk chunk);
 void stream_close(struct stream *stream);
 /* Whether there is an event; its time is then `next.time`. Ends the life of the last event. */
 bool stream_ready(struct stream *stream);
+/* Whether its next event is the entry of a call whose exit is not there yet. */
+bool stream_next_is_running(const struct stream *stream);
 struct event stream_take(struct stream *stream);
 
 #endif

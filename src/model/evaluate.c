@@ -113,29 +113,21 @@ bool numbers_next(struct numbers *numbers, uint64_t *number)
     return true;
 }
 
-static const struct effect *find_status(const struct call *call, enum verb verb)
-{
-    uint64_t status;
-    ARRAY_EACH(effect, call->function->meaning->effects)
-        if (effect->verb == verb && operand_number(call, effect->subject, &status) &&
-            (uint32_t)status == call->status)
-            return effect;
-    return NULL;
-}
-
 enum excuse call_excuse(const struct call *call)
 {
-    const struct effect *excuses = call->failed ? find_status(call, VERB_EXCUSES) : NULL;
-    if (!excuses)
-        return NO_EXCUSE;
-    const char *kind = effect_word(excuses, KEY_KIND);
-    return strcmp(kind, "retried") == 0  ? EXCUSE_RETRIED
-           : strcmp(kind, "broken") == 0 ? EXCUSE_BROKEN
-                                         : EXCUSE_SHUT_DOWN;
+    const struct constant *status =
+        call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
+    return status ? status->excuse : NO_EXCUSE;
 }
 
 bool call_is_error(const struct call *call)
 {
-    return call->failed && !function_does(call->function, VERB_PROBES) &&
-           !find_status(call, VERB_TOLERATES) && call_excuse(call) != EXCUSE_SHUT_DOWN;
+    if (!call->failed || function_does(call->function, VERB_PROBES))
+        return false;
+    uint64_t status;
+    ARRAY_EACH(effect, call->function->meaning->effects)
+        if (effect->verb == VERB_TOLERATES && operand_number(call, effect->subject, &status) &&
+            (uint32_t)status == call->status)
+            return false;
+    return call_excuse(call) != EXCUSE_SHUT_DOWN;
 }

@@ -39,13 +39,6 @@ bool numbers_next(struct numbers *numbers, uint64_t *number);
 /* Whether the call failed in a way that the program should care about. */
 bool call_is_error(const struct call *call);
 
-/* A failure that says nothing about the call's arguments. */
-enum excuse {
-    NO_EXCUSE,
-    EXCUSE_RETRIED, /* a runtime's front mends the cause, and calls again */
-    EXCUSE_BROKEN,  /* the device has failed. From here on, a free counts all the same */
-    EXCUSE_SHUT_DOWN,
-};
 enum excuse call_excuse(const struct call *call);
 
 #endif

@@ -145,17 +145,51 @@ void history_find_unordered(struct history *history, const struct access *access
         search(&history->reads, access, command, visit, context);
 }
 
+static uint64_t known_length(const struct access *access)
+{
+    struct region part = known_part(access);
+    return region_end(&part) - part.start;
+}
+
 static void insert(struct footprint_set *set, struct footprint *footprint)
 {
-    struct region part = known_part(&footprint->access);
-    uint64_t length = region_end(&part) - part.start;
-    unsigned size_class = footprint->size_class = (64 - __builtin_clzll(length | 1)) / 2;
-    if (!(set->classes >> size_class & 1) || length > set->longest[size_class])
-        set->longest[size_class] = length;
-    set->classes |= UINT64_C(1) << size_class;
+    set->classes |= UINT64_C(1) << footprint->size_class;
     footprint->set = set;
     set->count++;
     RB_INSERT(footprint_tree, &set->tree, footprint);
+}
+
+/* The footprint that would come right before this one, or NULL. */
+static struct footprint *find_last(struct footprint_set *set, const struct footprint *key)
+{
+    struct footprint *last = NULL;
+    for (struct footprint *node = RB_ROOT(&set->tree); node;) {
+        bool is_earlier = compare_footprints(node, key) < 0;
+        last = is_earlier ? node : last;
+        node = is_earlier ? RB_RIGHT(node, by_start) : RB_LEFT(node, by_start);
+    }
+    return last;
+}
+
+static void unlink_from_command(struct footprint *footprint)
+{
+    if ((*footprint->back = footprint->next))
+        footprint->next->back = footprint->back;
+}
+
+static void give(struct footprint *footprint, const struct access *access, struct command *command)
+{
+    footprint->access = *access;
+    footprint->command = command;
+    if ((footprint->next = command->footprints))
+        footprint->next->back = &footprint->next;
+    *(footprint->back = &command->footprints) = footprint;
+}
+
+static bool is_outdone(const struct footprint *last, const struct access *access,
+                       const struct command *command)
+{
+    return last && stands_for(access, &last->access) && is_before(last->command, command);
 }
 
 void history_add(struct history **place, const struct access *access, struct command *command)
@@ -164,15 +198,29 @@ void history_add(struct history **place, const struct access *access, struct com
     struct footprint_set *set = access->mode == ACCESS_WRITE ? &history->writes : &history->reads;
     bool follows_all = !set->count || (set->guard && is_before(set->guard, command));
     set_guard(set, follows_all ? command : NULL);
-    struct footprint *footprint = NEW(struct footprint);
-    *footprint = (struct footprint){
-        .access = *access, .command = command, .history = place, .next = command->footprints};
-    object_hold(access->object);
-    command->footprints = footprint;
-    insert(set, footprint);
-    /* A loop's last round has left the same access right before this one. */
-    struct footprint *last = RB_PREV(footprint_tree, NULL, footprint);
-    if (last && stands_for(access, &last->access) && is_before(last->command, command))
+    uint64_t length = known_length(access);
+    struct footprint key;
+    key.size_class = (64 - __builtin_clzll(length | 1)) / 2;
+    key.access.region.start = access->region.start;
+    key.command = command;
+    if (!(set->classes >> key.size_class & 1) || length > set->longest[key.size_class])
+        set->longest[key.size_class] = length;
+    /* A loop's last round has left the same access right before this one's place, and can stay in
+     * the tree for it. */
+    struct footprint *footprint = find_last(set, &key);
+    if (is_outdone(footprint, access, command) && footprint->size_class == key.size_class &&
+        footprint->access.region.start == access->region.start) {
+        unlink_from_command(footprint);
+        give(footprint, access, command);
+    } else {
+        footprint = NEW(struct footprint);
+        *footprint = (struct footprint){.history = place, .size_class = key.size_class};
+        object_hold(access->object);
+        give(footprint, access, command);
+        insert(set, footprint);
+    }
+    for (struct footprint *last;
+         is_outdone(last = RB_PREV(footprint_tree, NULL, footprint), access, command);)
         take_out(last);
 }
 
@@ -180,7 +228,7 @@ void history_remove(struct command *command)
 {
     while (command->footprints) {
         struct footprint *footprint = command->footprints;
-        command->footprints = footprint->next;
+        unlink_from_command(footprint);
         take_out(footprint);
         struct history *history = *footprint->history;
         if (history && !history->reads.count && !history->writes.count) {

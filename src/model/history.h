@@ -11,8 +11,8 @@ struct footprint {
     struct access access;
     struct command *command;
     struct history **history;
-    struct footprint *next;    /* of the same command */
-    struct footprint_set *set; /* NULL once a later access stands for it */
+    struct footprint *next, **back; /* in its command's list */
+    struct footprint_set *set;      /* NULL once a later access stands for it */
     uint8_t size_class;
     RB_ENTRY(footprint) by_start;
 };

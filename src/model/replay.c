@@ -39,7 +39,7 @@ struct replay *replay_new(struct reader *reader, struct observer *const *observe
         if (observers[i]->depth > replay->depth)
             replay->depth = observers[i]->depth;
     const uint64_t of_order = VERB_BIT(SETS_ARGUMENT) | VERB_BIT(WAITS) | VERB_BIT(POLLS) |
-                              VERB_BIT(PROBES) | VERB_BIT(EXCUSES) | VERB_BIT(IMPLIES);
+                              VERB_BIT(PROBES) | VERB_BIT(IMPLIES);
     replay->verbs = replay->depth == MODEL_ORDER     ? UINT64_MAX
                     : replay->depth == MODEL_OBJECTS ? ~of_order
                                                      : 0;

@@ -22,7 +22,12 @@ static size_t readable_size(uint64_t address, size_t size)
  * calls of those. */
 void capture_copy(uint8_t *to, uint64_t from, size_t size)
 {
+    enum { WIDE = 64 };
     size_t done = 0;
+    for (; done + WIDE <= size; done += WIDE) {
+        __builtin_memcpy(to + done, (const void *)(from + done), WIDE);
+        __asm__("" : "+r"(done));
+    }
     for (; done + sizeof(uint64_t) <= size; done += sizeof(uint64_t)) {
         memcpy(to + done, (const void *)(from + done), sizeof(uint64_t));
         __asm__("" : "+r"(done));

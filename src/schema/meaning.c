@@ -121,6 +121,22 @@ static bool add_object(struct object_type *object, struct schema *schema, struct
     return true;
 }
 
+static void add_excuses(const struct schema *schema, struct statement *line)
+{
+    static const char *const words[] = {[NO_EXCUSE] = "",
+                                        [EXCUSE_RETRIED] = "retried",
+                                        [EXCUSE_BROKEN] = "broken",
+                                        [EXCUSE_SHUT_DOWN] = "shut-down"};
+    const char *kind = statement_word(line, 1);
+    size_t excuse = find_word(words, COUNT_OF(words), kind, strlen(kind));
+    for (size_t i = 2; schema->status && excuse < COUNT_OF(words) && i < line->words.count; i++)
+        ARRAY_EACH(status, schema->status->constants)
+            if (strcmp(status->name, statement_word(line, i)) == 0) {
+                status->excuse = excuse;
+                line->words.items[1].used = line->words.items[i].used = true;
+            }
+}
+
 struct meanings *meanings_load(struct schema *schema, struct script *script, struct error *error)
 {
     struct meanings *meanings = NEW(struct meanings);
@@ -138,6 +154,8 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
             schema->layer = strtoul(statement_word(statement, 1), NULL, 10);
             schema->is_fronted = statement_has_word(statement, "fronted");
             schema->is_driven = statement_has_word(statement, "driven");
+        } else if (statement_is(statement, "excuse")) {
+            add_excuses(schema, statement);
         } else if (statement_is(statement, "meaning")) {
             add_effects(meanings, schema, statement);
         } else if (statement_is(statement, "object") &&

@@ -19,7 +19,7 @@
     X(CLOSES, "closes") X(MENTIONS, "mentions") X(SELECTS, "selects") X(ADOPTS, "adopts") \
     X(ABANDONS, "abandons") X(CLEARS, "clears") X(IMPLIES, "implies") X(CAPTURES, "captures") \
     X(SEALS, "seals") X(REVISES, "revises") X(RESETS, "resets") X(PASSES, "passes") \
-    X(ELUDES, "eludes") X(EXCUSES, "excuses") X(LINKS, "links")
+    X(ELUDES, "eludes") X(LINKS, "links")
 
 #define KEYS(X) \
     X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent") \

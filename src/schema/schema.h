@@ -27,10 +27,19 @@ enum type_kind {
     TYPE_ARRAY,
 };
 
+/* A failure that says nothing about the call's arguments. */
+enum excuse {
+    NO_EXCUSE,
+    EXCUSE_RETRIED, /* a runtime's front mends the cause, and calls again */
+    EXCUSE_BROKEN,  /* the device has failed. From here on, a free counts all the same */
+    EXCUSE_SHUT_DOWN,
+};
+
 struct constant {
     const char *name;
     uint64_t number;
     const struct type *selects; /* `of=`, or NULL */
+    enum excuse excuse;         /* of a status, once the meaning is loaded */
 };
 
 /* A parameter, a result or a field, with its shape. */

@@ -7,14 +7,12 @@ static void add_section(struct symbol_table *table, Elf *elf, Elf_Data *data, si
 {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
-            continue;
-        const char *name = elf_strptr(elf, names_section, symbol.st_name);
-        if (!name || !*name)
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+            !symbol.st_name)
             continue;
         range_index_add(&table->index, symbol.st_value, symbol.st_value + symbol.st_size,
                         table->names.count);
-        ARRAY_PUSH(table->names, name);
+        ARRAY_PUSH(table->names, (struct symbol_name){elf, names_section, symbol.st_name});
     }
 }
 
@@ -31,7 +29,10 @@ void symbol_table_add(struct symbol_table *table, Elf *elf)
 const char *symbol_table_find(struct symbol_table *table, uint64_t address)
 {
     size_t found;
-    return range_index_find(&table->index, address, &found) ? table->names.items[found] : NULL;
+    if (!range_index_find(&table->index, address, &found))
+        return NULL;
+    const struct symbol_name *name = &table->names.items[found];
+    return elf_strptr(name->elf, name->section, name->offset);
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -7,8 +7,14 @@
 
 #include "symbols/range_index.h"
 
+/* Read only when it is wanted: a framework's library has half a million. */
+struct symbol_name {
+    Elf *elf;
+    uint32_t section, offset;
+};
+
 struct symbol_table {
-    ARRAY(const char *) names;
+    ARRAY(struct symbol_name) names;
     struct range_index index;
 };
 

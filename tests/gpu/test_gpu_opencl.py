@@ -50,6 +50,10 @@ SCENARIOS_OF_POCL = {
     "freed_block_partly_allocated_again",
     # NVIDIA has no fine-grained memory.
     "fine_grained_memory_left_mapped",
+    "threads_with_memory_of_their_own",
+    # NVIDIA answers these calls otherwise.
+    "null_svm_argument",
+    "probes",
 }
 
 
@@ -108,8 +112,8 @@ def test_the_toolkits_own_loader_is_traced_though_it_has_no_layers(monkeypatch, 
     folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     toolkit = [each for each in ("/usr/local/cuda/lib64", *folders) if "ocl-icd" not in each]
     monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(toolkit))
-    (tmp_path / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
     monkeypatch.setitem(support.in_place_of_pocl, "OCL_ICD_VENDORS", str(tmp_path))
+    monkeypatch.setitem(support.in_place_of_pocl, "OCL_ICD_FILENAMES", "libnvidia-opencl.so.1")
     for scenario in SCENARIOS[:3]:
         test_rules.test_correct_program_is_clean(scenario)
         if scenario.rule:

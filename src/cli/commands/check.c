@@ -60,8 +60,11 @@ static int run(struct options *options, enum view_format format, struct error *e
     /* No rule needs device times, so only a recording that is kept is worth their cost. */
     options->skips_device_times |= options->program && !options->keep;
     struct checker *checker = checker_from_options(options);
-    struct source_plan plan = {
-        .command = "check", .format = format, .stacks = STACKS_COMMANDS, .checker = checker};
+    struct source_plan plan = {.command = "check",
+                               .format = format,
+                               .stacks = STACKS_COMMANDS,
+                               .reads_along = true,
+                               .checker = checker};
     struct source source;
     int status = EXIT_TOOL_FAILED;
     if (source_open(&source, options, plan, error)) {

@@ -119,7 +119,8 @@ void cuda_forget_kernels(void)
 
 static uint64_t word_at(uint64_t array, size_t index)
 {
-    return capture_peek(array + index * sizeof(uint64_t), sizeof(uint64_t), 0);
+    const uint64_t *word = (const uint64_t *)array + index;
+    return readable(&this_thread->pages, (uintptr_t)word, sizeof *word) ? *word : 0;
 }
 
 static uint64_t extra_value(uint64_t extra, uint64_t key)
@@ -128,6 +129,15 @@ static uint64_t extra_value(uint64_t extra, uint64_t key)
         if (word_at(extra, i) == key)
             return word_at(extra, i + 1);
     return 0;
+}
+
+/* A framework's launch has a kilobyte of parameters, and waiting for that much fresh memory is most
+ * of its cost. The driver takes microseconds, in which the next launches' share can arrive. */
+static void fetch_ahead(struct record record)
+{
+    enum { DISTANCE = 4096, LINE = 64 };
+    for (const uint8_t *at = record.start; at < record.end + 2 * LINE; at += LINE)
+        __builtin_prefetch(at + DISTANCE, 0, 2);
 }
 
 /* A parameter that cannot be read is left as zeros. */
@@ -148,6 +158,7 @@ static struct record attach(struct record record, const struct layout *layout, u
             capture_copy(to + RECORD_WORD, from, parameter.size);
         to += RECORD_WORD + record_padded(parameter.size);
     }
+    fetch_ahead(record);
     return record;
 }
 
