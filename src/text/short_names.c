@@ -127,7 +127,8 @@ static void add_difference(const struct naming *group, size_t count, size_t inde
     const char *name = group[index].name;
     size_t shared = shared_start(group[0].name, group[count - 1].name);
     const char *word = name + shared;
-    while (word > name && is_in_word(word[-1]) && name + shared - word < WORD_LIMIT / 2)
+    while (word > name && is_in_word(*word) && is_in_word(word[-1]) &&
+           name + shared - word < WORD_LIMIT / 2)
         word--;
     while (*word && !is_in_word(*word))
         word++;

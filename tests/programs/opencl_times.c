@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MIB = 1 << 20, THREADS = 6, ROUNDS = 200 };
@@ -40,9 +41,9 @@ static void job_close(struct job job)
 static void launch(cl_command_queue queue, struct job job, cl_event after, cl_event *event)
 {
     size_t one = 1;
-    EXPECT(clEnqueueNDRangeKernel(queue, job.kernel, 1, NULL, &one, NULL,
-                                  after != NULL, // line: launch
-                                  after ? &after : NULL, event) == CL_SUCCESS);
+    cl_uint count = after != NULL;
+    const cl_event *list = after ? &after : NULL;
+    clEnqueueNDRangeKernel(queue, job.kernel, 1, 0, &one, 0, count, list, event); // line: launch
 }
 
 static cl_command_queue make_queue(const struct setup *setup, const cl_queue_properties *list)
@@ -50,33 +51,56 @@ static cl_command_queue make_queue(const struct setup *setup, const cl_queue_pro
     return clCreateCommandQueueWithProperties(setup->context, setup->device, list, NULL);
 }
 
-static void print_length(const char *name, cl_event event)
+static cl_ulong now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000UL + time.tv_nsec;
+}
+
+/* Returns the time before the next submission. */
+static cl_ulong print_times(const char *name, cl_event event, cl_ulong submitted)
 {
     cl_ulong begin, end;
     clWaitForEvents(1, &event);
+    cl_ulong awaited = now();
     EXPECT(!clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof begin, &begin, NULL));
     EXPECT(!clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
-    printf("%s %lu\n", name, end - begin);
+    printf("%s %lu %lu %lu\n", name, end - begin, submitted, awaited);
     clReleaseEvent(event);
+    return now();
 }
 
-static void profiled(const struct setup *setup)
+static void profile(const struct setup *setup, useconds_t pause)
 {
     cl_command_queue queue = make_queue(setup, profiling);
     struct job job = job_open(setup, "spin", 100000);
     cl_event event;
     for (int i = 0; i < 5; i++) {
+        usleep(pause);
+        cl_ulong time = now();
         clEnqueueWriteBuffer(queue, job.buffer, CL_FALSE, 0, MIB, host, 0, NULL, &event);
-        print_length("host-to-device", event);
+        time = print_times("host-to-device", event, time);
         launch(queue, job, NULL, &event);
-        print_length("spin", event);
+        time = print_times("spin", event, time);
         clEnqueueFillBuffer(queue, job.buffer, &i, sizeof i, 0, MIB, 0, NULL, &event);
-        print_length("fill", event);
+        time = print_times("fill", event, time);
         clEnqueueReadBuffer(queue, job.buffer, CL_TRUE, 0, MIB, host, 0, NULL, &event);
-        print_length("device-to-host", event);
+        print_times("device-to-host", event, time);
     }
     job_close(job);
     clReleaseCommandQueue(queue);
+}
+
+static void profiled(const struct setup *setup)
+{
+    profile(setup, 0);
+}
+
+/* Long enough for two clocks to part. */
+static void profiled_with_pauses(const struct setup *setup)
+{
+    profile(setup, 150000);
 }
 
 static void print_properties(cl_command_queue queue)
@@ -344,10 +368,26 @@ static void shapes(const struct setup *setup)
     job_close(job);
 }
 
+/* Only the runtime can tell this kernel's name. */
+static void nameless(const struct setup *setup)
+{
+    const char *text = "kernel void idle(void) {}";
+    cl_program program = clCreateProgramWithSource(setup->context, 1, &text, NULL, NULL);
+    struct job job = {0};
+    clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    clCreateKernelsInProgram(program, 1, &job.kernel, NULL);
+    launch(setup->queue, job, NULL, NULL);
+    clFinish(setup->queue);
+    clReleaseKernel(job.kernel);
+    clReleaseProgram(program);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
         {"profiled", profiled},
+        {"profiled-with-pauses", profiled_with_pauses},
+        {"nameless", nameless},
         {"questions", questions},
         {"released", released},
         {"callbacks", callbacks},

@@ -41,6 +41,7 @@ static void print_next_steps(struct text *out, const char *folder, const struct 
         suggest(out, "check", folder, "all findings");
     else
         suggest(out, "summary", folder, "all tables");
+    suggest(out, "report", folder, "a timeline, for a browser");
     suggest(out, "log", folder, "every call");
 }
 

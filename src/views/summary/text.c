@@ -173,7 +173,7 @@ static void print_work(const struct summary *summary, const char *title, const c
 
 #define FIGURES "size,bandwidth,timed,device time,mean,max,host time"
 
-static void print_all_work(const struct summary *summary)
+static void print_all_work(const struct summary *summary, bool lacks_stacks)
 {
     const struct work_tables *work = &summary->work;
     print_work(summary, "Kernels", "launches," FIGURES ",kernel", &work->kernels, SIZE_MAX);
@@ -181,6 +181,9 @@ static void print_all_work(const struct summary *summary)
     if (summary->view.options.row_limit)
         return;
     print_work(summary, "Other commands", "count," FIGURES ",command", &work->others, SIZE_MAX);
+    if (work->kernels.count && !work->lines.count && lacks_stacks)
+        text_add(summary->view.options.out,
+                 "\nA recording made with --stacks=commands has source lines.\n");
     print_work(summary, "Source lines", "count," FIGURES ",command", &work->lines,
                summary->view.options.shows_all ? SIZE_MAX : LINES_SHOWN);
 }
@@ -304,7 +307,8 @@ void summary_write_text(const struct summary *summary, const struct recording *r
         return;
     print_heading(out, recording);
     print_all_calls(summary);
-    print_all_work(summary);
+    print_all_work(summary, recording->launches.count &&
+                                recording->launches.items[0]->page.stack_level < STACKS_COMMANDS);
     if (summary->parts.ranges.count)
         print_ranges(summary);
     if (summary->parts.devices.count && !summary->view.options.row_limit)
