@@ -106,6 +106,7 @@ def test_sycl_s_own_graph_orders_buffers_and_host_tasks():
     assert host["class"] == "host-task" and "sycl_workloads.cpp:" in host["label"]
     into = [edge for edge in tasks.whole["edges"] if edge["head"] == host["_gvid"]]
     assert (0, "declared") in {(edge["tail"], edge["class"]) for edge in into}
+    assert {("host", "wait", "host"), ("wait", "host_task::'lambda0'", "host")} <= set(tasks.edges)
 
 
 def test_odd_text_stays_text():

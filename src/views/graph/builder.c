@@ -258,17 +258,32 @@ static void end_task(const struct scene *scene)
     scene->thread->task = 0;
 }
 
+/* No call of the API beneath shows a wait for the host's own work. */
+static void await_task(const struct scene *scene, uint64_t id)
+{
+    const struct call *call = scene->action->call;
+    struct instance *awaited = recall_instance_of_task(scene->recall, id);
+    if (!awaited || awaited->task->kind != TASK_ON_HOST)
+        return;
+    struct instance *wait = add_instance(scene, TASK_WAIT, "wait", origin_of(call));
+    follow(scene, wait, awaited, EDGE_HOST);
+    follow_last_wait(scene, wait);
+    instance_keep(&scene->thread->waited, wait);
+}
+
 static void follow_higher_graph(const struct scene *scene)
 {
     const struct call *call = scene->action->call;
     ARRAY_EACH(effect, call->function->meaning->effects) {
+        bool is_task = strcmp(effect_word(effect, KEY_KIND), "task") == 0;
         if (effect->verb == VERB_LINKS && effect_holds(call, effect)) {
             link_task(scene, effect);
-        } else if (effect->verb == VERB_BEGINS && effect->operands[KEY_ID]) {
+        } else if (effect->verb == VERB_BEGINS && !is_task) {
+            await_task(scene, effect_number(call, effect, KEY_ID));
+        } else if (effect->verb == VERB_BEGINS) {
             scene->thread->task = effect_number(call, effect, KEY_ID);
             scene->thread->task_origin = origin_of(call);
-        } else if (effect->verb == VERB_ENDS && scene->thread->task &&
-                   strcmp(effect_word(effect, KEY_KIND), "task") == 0) {
+        } else if (effect->verb == VERB_ENDS && is_task && scene->thread->task) {
             end_task(scene);
         }
     }
