@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ORDERED_LIMIT = 1 << 19, LATE_LIMIT = 1 << 16 };
+enum { ORDERED_LIMIT = 1 << 18, LATE_LIMIT = 1 << 16 };
 
 /* It begins no earlier than the last one does. */
 static void append(interval_list *list, struct interval interval)

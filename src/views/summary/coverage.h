@@ -1,5 +1,5 @@
 /* How much time a set of intervals covers, where they overlap and come in any order. All zero is an
- * empty one. Memory is bounded: of an interval that comes after a quarter of a million later ones,
+ * empty one. Memory is bounded: of an interval that comes after 100,000 or more later ones,
  * only the part that is not older than they are counts. */
 #ifndef VIEWS_SUMMARY_COVERAGE_H
 #define VIEWS_SUMMARY_COVERAGE_H
