@@ -51,7 +51,7 @@ void columns_print(struct columns *columns, struct text *out)
     size_t *widths = memory_zeroed(columns->count, sizeof *widths);
     for (size_t column = 0; column + 1 < columns->count; column++)
         widths[column] = column_width(columns, column);
-    for (size_t i = 0, column = 0; i < columns->cells.count; i++, column = i % columns->count) {
+    for (size_t i = 0, column = 0; i < columns->cells.count; i++) {
         char *cell = columns->cells.items[i];
         bool is_last = column + 1 == columns->count;
         if (widths[column] || is_last)
@@ -59,6 +59,7 @@ void columns_print(struct columns *columns, struct text *out)
         if (is_last)
             text_end_line(out);
         free(cell);
+        column = is_last ? 0 : column + 1;
     }
     free(widths);
     ARRAY_FREE(columns->cells);

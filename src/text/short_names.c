@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "text/text.h"
 
-enum { NAME_LIMIT = 60, WORD_LIMIT = 32, DEPTH_LIMIT = 8 };
+enum { NAME_LIMIT = 60, WORD_LIMIT = 32, DEPTH_LIMIT = 8, ADDED_WORDS = 2 };
 
 static bool is_in_word(char character)
 {
@@ -174,8 +174,8 @@ void short_names(const char *const *names, size_t count, char **shortened)
         shortened[i] = short_name(names[i]);
         namings[i] = (struct naming){names[i], &shortened[i]};
     }
-    if (tell_apart(namings, count, add_difference) && tell_apart(namings, count, add_difference))
-        while (tell_apart(namings, count, add_number))
-            continue;
+    for (size_t words = 0;
+         tell_apart(namings, count, words < ADDED_WORDS ? add_difference : add_number);)
+        words++;
     free(namings);
 }

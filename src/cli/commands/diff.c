@@ -4,7 +4,7 @@
 #include "views/completeness.h"
 
 struct run {
-    struct options options; /* a copy, which owns nothing */
+    struct options *options; /* a copy, which owns nothing */
     struct source source;
     bool is_open;
     struct checker *checker;
@@ -28,7 +28,7 @@ static struct options options_of(const struct options *options, enum side side)
 static bool open_run(struct run *run, struct source_plan plan, struct error *error)
 {
     run->is_open = true;
-    return source_open(&run->source, &run->options, plan, error);
+    return source_open(&run->source, run->options, plan, error);
 }
 
 /* A program is run as the old one was, so that their findings and costs can be compared. */
@@ -45,7 +45,7 @@ static bool open_runs(struct run runs[SIDES], enum view_format format, struct er
 
 static struct diff_side read_run(struct run *run, struct parting *parting)
 {
-    run->checker = checker_from_options(&run->options);
+    run->checker = checker_from_options(run->options);
     run->summary = summary_new(&(struct view_options){0}, SPLIT_NONE);
     struct observer *observers[] = {checker_observer(run->checker), &run->summary->view.observer,
                                     &parting->observer};
@@ -59,7 +59,7 @@ static struct diff_side read_run(struct run *run, struct parting *parting)
 static bool show_old_call(const struct run *old, struct parting *parting, struct error *error)
 {
     struct source again = old->source;
-    if (!(again.recording = recording_open(old->options.operand, error)))
+    if (!(again.recording = recording_open(old->options->operand, error)))
         return false;
     source_replay(&again, (struct observer *[]){&parting->observer}, 1);
     parting_end_pass(parting);
@@ -116,8 +116,8 @@ static int run(struct options *options, enum view_format format, struct error *e
         error_set(error, "diff needs two recordings, or one and then -- and a program");
         return EXIT_TOOL_FAILED;
     }
-    struct run runs[SIDES] = {{.options = options_of(options, SIDE_OLD)},
-                              {.options = options_of(options, SIDE_NEW)}};
+    struct options own[SIDES] = {options_of(options, SIDE_OLD), options_of(options, SIDE_NEW)};
+    struct run runs[SIDES] = {{.options = &own[SIDE_OLD]}, {.options = &own[SIDE_NEW]}};
     int status = open_runs(runs, format, error) ? compare(runs, options, error) : EXIT_TOOL_FAILED;
     for (enum side side = 0; side < SIDES; side++)
         status = close_run(&runs[side], status, error);
