@@ -57,6 +57,8 @@ MUTABLE_INPUTS = {
     r"cuVDPAU.*": "vdpGetProcAddress",
 }
 COUNTS = r"(num|nb)(?!(Mipmap)?Levels|Channels|Blocks|Devices|_?bytes)\w+|\w+(Pairs|Desc)Count"
+# Of the hook's notes, and in no header.
+OWN_TYPES = ("transfer_direction",)
 # Selects nothing, or only ends its list.
 NO_ANSWER = ("CU_LAUNCH_ATTRIBUTE_IGNORE", "CU_LAUNCH_ATTRIBUTE_MAX")
 
@@ -140,7 +142,8 @@ def stand_in_claims(description: Description) -> Iterator[Claim]:
 def number_claims(description: Description, header: Header) -> Iterator[Claim]:
     aliases = {name: description.types[target] for name, target in description.aliases.items()}
     for name, described in (description.types | aliases).items():
-        yield from (constant_claim(each, described) for each in described["constants"])
+        if name not in OWN_TYPES:
+            yield from (constant_claim(each, described) for each in described["constants"])
         if re.match(r"cu|CU", name) and name in header.words:
             yield from scalar_claims(name, described)
 

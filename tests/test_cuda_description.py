@@ -1,12 +1,13 @@
 """The description of CUDA agrees with NVIDIA's headers, and has every symbol of the driver."""
 
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 from cuda_headers import faults_against_cuda, faults_of_shapes, read_headers, toolkit
-from descriptions import Description
+from descriptions import Description, broken_promises, subjects, unannotated_handles
 from support import ROOT
 
 FOLDER = ROOT / "api/cuda"
@@ -29,6 +30,64 @@ def test_it_agrees_with_the_headers(description, header):
 
 def test_every_array_and_union_has_its_shape(description):
     assert faults_of_shapes(description) == []
+
+
+@pytest.fixture(scope="module")
+def meaning(build):
+    return Description(build / "conformance", FOLDER)
+
+
+def beyond(exceptions, faults):
+    """The faults of the functions that are not excepted. Each exception must still be needed."""
+    faults = sorted(set(faults))
+    plain = {fault: re.sub(r"(_v\d)?(_pt[sdz]{2})?( .*)?$", "", fault, count=1) for fault in faults}
+    needless = [e for e in exceptions if not any(re.fullmatch(e, n) for n in plain.values())]
+    assert needless == []
+    return [fault for fault in faults if not re.fullmatch("|".join(exceptions), plain[fault])]
+
+
+# Objects whose lifetime is not followed.
+UNFOLLOWED = [r"cuUserObject\w+", "cuTexRef(Create|Destroy)", r"cuEGLStream\w+"]
+
+
+def test_every_handle_that_is_handed_out_is_accounted_for(meaning):
+    # These name an object that the program has been given before.
+    finders = [r"cuCtx(Get|Pop)Current|cuCtxAttach", r"cuStreamGet\w*Ctx", r"cu(Tex|Surf)RefGet\w+"]
+    finders += ["cuFuncGetModule|cuKernelGetLibrary", r"cuGraph\w*(Get|Find)\w+"]
+    finders += ["cuGraphInstantiate|cuGraphExecUpdate"]  # the node at fault
+    others = [r"cu\w+Register\w*(Callback|Notification)", "cuModuleGet(Tex|Surf)Ref"]
+    others += ["cuDevResourceGenerateDesc"]
+    assert beyond(UNFOLLOWED + finders + others, unannotated_handles(meaning)) == []
+
+
+def test_every_function_does_what_its_name_promises(meaning):
+    # These have verbs of their own, or the word means something else.
+    otherwise = ["cuDevicePrimaryCtx(Retain|Release)", "cuMemRetainAllocationHandle"]
+    otherwise += ["cuGraphDestroyNode", r"cu\w+Get\w+"]
+    unfollowed = [r"cuGraph\w+UserObject", "cuGraphConditionalHandleCreate", "cuMemAddressFree"]
+    unfollowed += ["cuGraphAddMemFreeNode"]
+    assert beyond(UNFOLLOWED + otherwise + unfollowed, broken_promises(meaning)) == []
+
+
+def test_every_function_with_a_stream_enqueues(meaning):
+    idle = [
+        function["name"]
+        for function in meaning.functions
+        if any(param["type"] == "CUstream" for param in function["params"])
+        and not subjects(function, "enqueues", "waits", "polls", "destroys")
+    ]
+    exceptions = [r"cuStream(Get|Set|Copy|Is)\w+", r"cuStream\w+Capture\w*"]
+    assert beyond(exceptions, idle) == []
+
+
+def test_every_copy_and_fill_is_a_command_that_writes(meaning):
+    idle = [
+        function["name"]
+        for function in meaning.functions
+        if re.match("cu(GraphAdd)?Mem(cpy|set)", function["name"])
+        and not (subjects(function, "enqueues", "appends") and subjects(function, "writes"))
+    ]
+    assert beyond(["cuMemcpy3DBatchAsync"], idle) == []
 
 
 @pytest.mark.skipif(not shutil.which("clang"), reason="drafting needs clang")
