@@ -371,6 +371,15 @@ def test_after_a_wait_for_a_value_a_race_is_no_error():
     assert process.returncode == 0
 
 
+def test_reading_along_finds_what_reading_afterwards_does():
+    report, _ = checked("slow_refusals", "clean")
+    expected = {"too large": "failed-call", "wrong kind": "invalid-free"}
+    expected |= {"empty grid": "failed-call", "too long": "out-of-bounds"}
+    found = [(each["location"]["line"], each["rule"], each["count"]) for each in faults(report)]
+    assert sorted(found) == [(line_of(FAULTS, name), rule, 2) for name, rule in expected.items()]
+    assert faults(check_json("recording", status=1)[0]) == faults(report)
+
+
 def test_halting_stops_the_program_before_the_faulty_call():
     report, process = checked("use_after_a_context_is_destroyed", "faulty", "--halt-on-error")
     assert (fault_rules(report), process.returncode) == (["use-after-free"], 1)

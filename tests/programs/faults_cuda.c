@@ -2,13 +2,15 @@
  * framework's pool, and others that tests/gpu/programs lacks. */
 #include "cuda_setup.h"
 
+#include <unistd.h>
+
 CUdeviceptr pool_take(size_t size);
 void pool_call_back(void (*function)(void));
 
 /* A scenario that a test of its own judges. */
 #define APART
 
-static char pageable[SIZE];
+static char pageable[2 * SIZE];
 
 /* It becomes the current one. */
 static CUcontext new_context(CUdevice device)
@@ -332,6 +334,36 @@ void constant_second_parameter(bool faulty)
     LAUNCH(inspect, 1, stream, &buffer); // related
     // finds: possible-race
     LAUNCH(move, 1, other_stream, faulty ? &buffer : &other_buffer, &buffer);
+}
+
+static void *keep_launching(void *is_over)
+{
+    SUCCEED(cuCtxSetCurrent(context));
+    while (!__atomic_load_n((bool *)is_over, __ATOMIC_RELAXED)) {
+        SUCCEED(LAUNCH(modify, 1, other_stream, &other_buffer));
+        usleep(1000);
+    }
+    return NULL;
+}
+
+/* Long enough for `check` to read along, so that it meets calls that have yet to be refused. */
+APART void slow_refusals(void)
+{
+    pthread_t thread;
+    bool is_over = false;
+    CUdeviceptr block;
+    REQUIRE(pthread_create(&thread, NULL, keep_launching, &is_over) == 0);
+    usleep(600 * 1000);
+    testDriverDelay(100);
+    for (int round = 0; round < 2; round++) {
+        REQUIRE(cuMemAlloc(&block, 1ul << 40));            // line: too large
+        REQUIRE(cuMemFreeHost((void *)buffer));            // line: wrong kind
+        REQUIRE(LAUNCH(modify, 0, stream, &other_buffer)); // line: empty grid
+        REQUIRE(cuMemcpyHtoD(buffer, pageable, SIZE + 1)); // line: too long
+    }
+    testDriverDelay(0);
+    __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
+    pthread_join(thread, NULL);
 }
 
 /* A framework's pool */

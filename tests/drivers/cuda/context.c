@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { DEVICES = 2, CONTEXT_LIMIT = 16, STACK_LIMIT = 8 };
 
@@ -17,7 +18,7 @@ static struct CUctx_st {
 pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
 static CUresult failure;
 static __thread CUcontext stack[STACK_LIMIT];
-static __thread int depth;
+static __thread int depth, delay;
 static __thread char last_call[1024];
 
 CUcontext current_context(void)
@@ -27,12 +28,19 @@ CUcontext current_context(void)
 
 CUresult driver_state(void)
 {
+    if (delay)
+        usleep(delay * 1000);
     return failure ? failure : depth ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 void testDriverFail(CUresult status)
 {
     failure = status;
+}
+
+void testDriverDelay(int milliseconds)
+{
+    delay = milliseconds;
 }
 
 void echo(const char *format, ...)

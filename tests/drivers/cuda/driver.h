@@ -48,6 +48,8 @@ PRIVATE void work_run(struct work work);
 const char *testDriverLastCall(void);
 /* From now on, calls that need a context fail so. */
 void testDriverFail(CUresult status);
+/* From now on, those calls of this thread's take so long. */
+void testDriverDelay(int milliseconds);
 /* How the stand-in for CUPTI hears of work. */
 void testDriverObserve(void (*observer)(const struct work *));
 /* A function of some later release. */
