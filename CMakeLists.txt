@@ -53,7 +53,7 @@ set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${me
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(xputrace ${sources})
-target_link_libraries(xputrace views ${ELF_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(xputrace views ${ELF_LIBRARY} ${CMAKE_DL_LIBS} pthread)
 add_dependencies(xputrace xputrace-recorder xputrace-gate)
 # For a tree that brings its own libraries. Unlike RUNPATH, RPATH also serves theirs.
 set_target_properties(xputrace PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/xputrace")

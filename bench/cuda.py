@@ -32,8 +32,8 @@ def setups(xputrace: str, command: list[str], steps: int) -> list[Setup]:
     # As plain `check`, which takes no device times, but with its recording beside the others.
     check = [xputrace, "check", "--keep", "trace", "--no-device-times", "--", *command]
     return [
-        Setup("untraced", command, 4, steps),
-        Setup("record --no-device-times", untimed, 4, steps),
+        Setup("untraced", command, 6, steps),
+        Setup("record --no-device-times", untimed, 6, steps),
         Setup("record", [xputrace, "record", "--", *command], 2, steps),
         Setup("check", check, 2, steps, True),
         Setup("nsys -t cuda", under("nsys", "profile", *only_cuda), 2, steps),
@@ -58,14 +58,14 @@ def main() -> None:
     parser.add_argument("--only", choices=WORKLOADS)
     parser.add_argument("--xputrace", metavar="PATH", default=programs.XPUTRACE)
     # torch.profiler stops collecting when its buffers are full, and would then seem cheap.
-    parser.add_argument("--rounds", type=int, default=100, help="the most, for each workload")
-    parser.add_argument("--seconds", type=float, default=35, help="the most, for training's rounds")
+    parser.add_argument("--rounds", type=int, default=130, help="the most, for each workload")
+    parser.add_argument("--seconds", type=float, default=90, help="the most, for training's rounds")
     options = parser.parse_args()
     if not Path("/dev/nvidiactl").exists() and not Path("/proc/driver/nvidia").exists():
         print("Nothing is measured: there is no NVIDIA GPU, or no driver for it.")
         return
     programs.OUTPUT.mkdir(parents=True, exist_ok=True)
-    for workload, seconds in ((training, options.seconds), (launches, options.seconds / 7)):
+    for workload, seconds in ((training, options.seconds), (launches, options.seconds / 10)):
         if options.only in (None, workload.__name__):
             chosen = workload(os.path.abspath(options.xputrace))
             # Traces go to the build folder's disk: /tmp may be memory, which costs differently.

@@ -14,6 +14,7 @@
 #include "cli/folder.h"
 #include "cli/hooks.h"
 #include "cli/job.h"
+#include "cli/spares.h"
 #include "format/clock.h"
 
 /* The kernel keeps its own time by the counter only if that is steady and the same on all cores. */
@@ -127,6 +128,8 @@ bool launcher_start(struct launcher *launcher, const struct options *options, co
         launcher->pid = launcher->page->pid =
             child_start(launcher->program, options->program, &launcher->status, error);
     }
+    if (launcher->pid > 0)
+        launcher->spares = spares_start(launcher->page, getenv(LAUNCH_VARIABLE));
     free(recorder);
     return launcher->pid > 0;
 }
@@ -168,6 +171,8 @@ bool launcher_wait(struct launcher *launcher, bool blocks)
         WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
     page->wait_status = status;
     page->end = clock_pair_now(page->clock_source);
+    spares_stop(launcher->spares);
+    launcher->spares = NULL;
     look_for_obstacle(launcher);
     /* Release, paired with the reads in recording_read_page. */
     __atomic_store_n(&page->state, LAUNCH_ENDED, __ATOMIC_RELEASE);
@@ -176,6 +181,7 @@ bool launcher_wait(struct launcher *launcher, bool blocks)
 
 void launcher_free(struct launcher *launcher)
 {
+    spares_stop(launcher->spares);
     if (launcher->page)
         munmap(launcher->page, sizeof *launcher->page);
     free(launcher->folder);

@@ -11,6 +11,7 @@ struct launcher {
     char *name;   /* of the launch file */
     char *program;
     struct launch_page *page; /* mapped */
+    struct spares *spares;
     pid_t pid;
     bool has_ended;
     int status; /* as a shell would show it; also where the program could not be run */

@@ -17,6 +17,10 @@ enum { FORMAT_VERSION = 1 };
 #define TABLE_FILE "table"
 #define SEGMENT_SUFFIX ".segment"
 #define SEGMENT_NAME "%06u" SEGMENT_SUFFIX
+/* An empty segment that the launcher has ready, after its launch file's name. No reader needs it.
+ */
+#define SPARE_NAME "%s.%u.spare"
+enum { SPARE_COUNT = 2 };
 /* Holds the absolute path of the launch file. It is all that a hook is told. */
 #define LAUNCH_VARIABLE "XPUTRACE_LAUNCH"
 
@@ -59,7 +63,9 @@ struct launch_page {
     int32_t halt_signal;
     uint32_t obstacle_hides_calls;
     uint8_t records_repeats, skips_device_times;
-    uint8_t reserved[650];
+    uint8_t unused[2];
+    uint32_t spare_wishes; /* a hook adds to it when it would soon like a spare segment */
+    uint8_t reserved[644];
 };
 
 enum process_state {

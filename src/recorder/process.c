@@ -11,6 +11,7 @@
 
 #include "base/list.h"
 #include "format/clock.h"
+#include "format/futex.h"
 
 struct settings settings;
 struct recorded_process *process;
@@ -75,6 +76,19 @@ const char *process_path(const char *format, ...)
     vsnprintf(process->path + used, sizeof process->path - used, format, arguments);
     va_end(arguments);
     return process->path;
+}
+
+bool process_want_spare(uint32_t segment)
+{
+    bool has_spare = false;
+    for (unsigned i = 0; segment && !has_spare && i < SPARE_COUNT; i++) {
+        snprintf(process->spare_path, sizeof process->spare_path, "%s/" SPARE_NAME, recording,
+                 launch_name, i);
+        has_spare = rename(process->spare_path, process_path(SEGMENT_NAME, segment)) == 0;
+    }
+    __atomic_fetch_add(&launch->spare_wishes, 1, __ATOMIC_RELAXED);
+    futex_wake(&launch->spare_wishes);
+    return has_spare;
 }
 
 /* A pid keeps its number across exec, and is used again in a long job, so a count follows it. */

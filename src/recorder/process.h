@@ -17,7 +17,7 @@ struct recorded_process {
     uint32_t identity;            /* 0 until then; differs from its parent's */
     bool failed;
     char folder[PATH_MAX];
-    char path[PATH_MAX]; /* process_path's result; threads may have small stacks */
+    char path[PATH_MAX], spare_path[PATH_MAX]; /* threads may have small stacks */
 
     uint32_t threads;
     uint32_t segment;
@@ -64,6 +64,9 @@ void process_unlock(const struct guard *guard);
 
 /* With the lock: the path of a file in the process's folder, until the next call. */
 const char *process_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* With the lock: asks the launcher for spare segments. With a `segment`, it first gives a spare
+ * that name, and returns whether there was one. */
+bool process_want_spare(uint32_t segment);
 /* Keeps the errno value that explains the losses. */
 void process_note_fault(int cause);
 void process_count_loss(void);

@@ -52,11 +52,17 @@ static struct chunk_header *append_chunk(struct recorded_thread *thread, size_t 
     bool fits = process->segment && process->segment_used + size <= SEGMENT_SIZE;
     uint32_t segment = fits ? process->segment : process->segment + 1;
     size_t offset = fits ? process->segment_used : 0;
+    /* One chunk ahead of the first that is a whole segment. */
+    bool is_spare =
+        size >= SEGMENT_SIZE / 4 && process_want_spare(size == SEGMENT_SIZE ? segment : 0);
     struct chunk_header *chunk = storage_map_new(process_path(SEGMENT_NAME, segment), offset, size);
     if (!chunk)
         return NULL;
     if (size == SEGMENT_SIZE)
         madvise(chunk, size, MADV_HUGEPAGE);
+    /* Its pages are there, and one call maps them for less than a fault on each. */
+    if (is_spare)
+        madvise(chunk, size, MADV_POPULATE_WRITE);
     process->segment = segment;
     process->segment_used = offset + size;
     fill_header(chunk, thread, size);
