@@ -79,7 +79,9 @@ class Header:
         """Each function's result and parameters, as names and C types."""
         for statement in self.text.split(";"):
             found = re.fullmatch(
-                r"\s*(?:extern)?([\w\s*]+?)\b((?:cl|cu|ur|ze)[A-Z]\w+)\s*\((.*)\)\s*", statement, re.S
+                r"\s*(?:extern)?([\w\s*]+?)\b((?:cl|cu|ur|ze)[A-Z]\w+)\s*\((.*)\)\s*",
+                statement,
+                re.S,
             )
             if found and "typedef" not in found[1]:
                 # A description has void* for a callback, and a pointer for an array parameter.

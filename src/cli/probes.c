@@ -48,6 +48,9 @@ static void use_unified_runtime(void *library, struct text *out)
         text_add(out, "  it does not start\n");
 }
 
+#define NO_AUDITOR \
+    "the dynamic loader did not take xputrace's auditor (LD_AUDIT), which needs glibc"
+
 const struct probe probes[] = {
     {"opencl", "OpenCL", "libOpenCL.so.1", use_opencl,
      "install a loader and a driver, such as Debian's ocl-icd-libopencl1 and pocl-opencl-icd",
@@ -57,10 +60,10 @@ const struct probe probes[] = {
      "source oneAPI's setvars.sh, or put its lib folder on LD_LIBRARY_PATH; a program that finds "
      "it by its own RPATH is traced all the same",
      "it did not load the hook; unset XPTI_FRAMEWORK_DISPATCHER, or use a build with tracing"},
-    {"cuda", "CUDA", "libcuda.so.1", NULL, NULL, "this xputrace has no hook for it"},
+    {"cuda", "CUDA", "libcuda.so.1", use_cuda,
+     "install NVIDIA's driver; in a container, pass the GPU in", NO_AUDITOR},
     {"level-zero", "Level Zero", "libze_loader.so.1", use_level_zero,
-     "install the loader, such as Debian's libze1, and the device's driver",
-     "the dynamic loader did not take xputrace's auditor (LD_AUDIT), which needs glibc"},
+     "install the loader, such as Debian's libze1, and the device's driver", NO_AUDITOR},
 };
 
 const size_t probe_count = COUNT_OF(probes);
@@ -76,8 +79,7 @@ int probe_run(const struct probe *probe)
     text_safe(&out, map->l_name);
     text_end_line(&out);
     text_flush(&out);
-    if (probe->use)
-        probe->use(library, &out);
+    probe->use(library, &out);
     text_free(&out);
     return 0;
 }

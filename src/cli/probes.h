@@ -8,13 +8,14 @@ enum { PROBE_ABSENT = 3 };
 
 struct probe {
     const char *api, *title, *library;
-    void (*use)(void *library, struct text *out); /* may be NULL */
+    void (*use)(void *library, struct text *out);
     const char *if_absent, *if_not_attached;
 };
 
 extern const struct probe probes[];
 extern const size_t probe_count;
 
+void use_cuda(void *library, struct text *out);
 void use_level_zero(void *library, struct text *out);
 
 /* In a process of its own. Returns its exit status. */

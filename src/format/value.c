@@ -144,6 +144,9 @@ static struct value follow(const struct value *pointer, const struct member *mem
         return *pointer;
     struct attachment attachment =
         find_attachment(pointer->call, pointer->at_exit, owner, pointer->number);
+    /* What the hook attaches itself is an input, also inside a struct that the call fills in. */
+    if (!attachment.bytes.data && pointer->at_exit && member->is_attached)
+        attachment = find_attachment(pointer->call, false, owner, pointer->number);
     if (!attachment.bytes.data)
         return *pointer;
     struct value target = target_of(pointer, member, siblings, attachment.bytes);

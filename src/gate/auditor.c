@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "format/layout.h"
 #include "gate/gate.h"
 #include "gate/image.h"
 #include "gate/tls_room.h"
@@ -88,6 +89,11 @@ static void consider(const struct image *image)
 
 EXPORTED unsigned la_version(unsigned version)
 {
+    /* The program may change its environment, or write over it, before its first call. */
+    static char launch[PATH_MAX];
+    const char *path = secure_getenv(LAUNCH_VARIABLE);
+    if (path && strlen(path) < sizeof launch)
+        gate.launch = memcpy(launch, path, strlen(path));
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 

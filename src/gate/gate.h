@@ -28,6 +28,7 @@ struct gate_library {
 };
 
 struct gate {
+    const char *launch; /* LAUNCH_VARIABLE as the program was started with it, or NULL */
     struct gate_library libraries[GATE_LIBRARIES];
 };
 

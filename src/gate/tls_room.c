@@ -1,13 +1,22 @@
 #include "gate/tls_room.h"
 
 #include <argz.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A tunable that glibc does not know, and so skips. All from here on was added for a restart. */
 #define MARK ":xputrace.room="
+
+/* The room, and the process's name, which a restart would change. */
+#define MARK_FORMAT MARK "%zu,%lx,%lx"
+
+union name {
+    char text[16];
+    unsigned long words[2];
+};
 
 static size_t room = TLS_ROOM, taken, reserve;
 
@@ -16,7 +25,9 @@ __attribute__((constructor)) static void read_room(void)
 {
     char *tunables = getenv(TLS_VARIABLE), *mark = tunables ? strstr(tunables, MARK) : NULL;
     if (mark) {
-        room = strtoul(mark + strlen(MARK), NULL, 10);
+        union name name = {0};
+        sscanf(mark, MARK_FORMAT, &room, &name.words[0], &name.words[1]); // NOLINT(cert-err34-c)
+        prctl(PR_SET_NAME, name.text);
         *mark = '\0';
     }
     reserve = tls_reserve(tunables);
@@ -39,18 +50,29 @@ static char **read_arguments(void)
     return arguments;
 }
 
+/* By the path that it was started under, unless that is a script's, or gone. */
+static const char *own_path(void)
+{
+    const char *started = (const char *)getauxval(AT_EXECFN), *own = "/proc/self/exe";
+    struct stat a, b;
+    return started && stat(started, &a) == 0 && stat(own, &b) == 0 && a.st_dev == b.st_dev &&
+                   a.st_ino == b.st_ino
+               ? started
+               : own;
+}
+
 static void restart(size_t new_room)
 {
-    char program[PATH_MAX], started[PATH_MAX], *tunables, **arguments = read_arguments();
-    const char *name = (const char *)getauxval(AT_EXECFN), *old = getenv(TLS_VARIABLE);
-    if (!arguments || !realpath("/proc/self/exe", program) ||
-        asprintf(&tunables, "%s" MARK "%zu:" TLS_TUNABLE "%zu", old ? old : "", new_room,
-                 reserve + new_room) < 0 ||
+    char *tunables, **arguments = read_arguments();
+    const char *old = getenv(TLS_VARIABLE);
+    union name name = {0};
+    prctl(PR_GET_NAME, name.text);
+    if (!arguments ||
+        asprintf(&tunables, "%s" MARK_FORMAT ":" TLS_TUNABLE "%zu", old ? old : "", new_room,
+                 name.words[0], name.words[1], reserve + new_room) < 0 ||
         setenv(TLS_VARIABLE, tunables, 1) != 0)
         return;
-    /* By the name that it was started under, unless that is a script's. */
-    execv(name && realpath(name, started) && strcmp(started, program) == 0 ? name : program,
-          arguments);
+    execv(own_path(), arguments);
     /* The array of variables is the program's too. */
     *strstr(getenv(TLS_VARIABLE), MARK) = '\0';
 }

@@ -1,8 +1,5 @@
 #include "model/arguments.h"
 
-#include "model/names.h"
-#include "model/signature.h"
-
 enum { ARGUMENT_LIMIT = 4096 };
 
 struct argument *arguments_at(struct kernel_state *kernel, uint64_t index)
@@ -142,12 +139,9 @@ static bool is_declared_const(const struct object *kernel, size_t index)
            (index < state->arguments.count && state->arguments.items[index].is_declared_const);
 }
 
-static bool points_into(const struct action *action, const struct object *object)
+static bool points_into(const struct kernel_state *kernel, const struct object *object)
 {
-    ARRAY_EACH(access, action->accesses)
-        if (access->object == object)
-            return true;
-    ARRAY_EACH(argument, action->kernel->kernel.arguments)
+    ARRAY_EACH(argument, kernel->arguments)
         ARRAY_EACH(address, argument->addresses)
             if (*address - object->memory.start < object->memory.size)
                 return true;
@@ -160,11 +154,8 @@ static bool is_end_of_neighbour(const struct action *action, const struct object
 {
     const struct object *before =
         address == object->memory.start ? space_find_address(action->space, address - 1) : NULL;
-    if (!before || before->is_released)
-        return false;
-    /* Where the hook has every parameter, an end comes with its beginning. */
-    return (object->is_released && !action_does(action, VERB_PASSES)) ||
-           points_into(action, before);
+    return before && !before->is_released &&
+           (object->is_released || points_into(&action->kernel->kernel, before));
 }
 
 /* The kernel may go from its pointer to the allocation's end. */
@@ -205,45 +196,5 @@ void arguments_add_accesses(struct action *action)
         else
             access.mode = ACCESS_TOUCH;
         ARRAY_PUSH(action->accesses, access);
-    }
-}
-
-/* A struct's padding may hold any address that was ever on the stack, so freed ones say nothing. */
-static void add_struct(struct action *action, const struct value *bytes, uint32_t index)
-{
-    size_t first = action->accesses.count, addresses = 0;
-    for (size_t at = 0; at + sizeof(uint64_t) <= bytes->bytes.size; at += sizeof(uint64_t)) {
-        const struct object *object = space_find_address(action->space, word_at(bytes, at));
-        if (!object || object->is_released)
-            continue;
-        addresses++;
-        add_pointer(action,
-                    (struct access){.mode = ACCESS_WRITE, .route = BY_VALUE, .argument = index},
-                    word_at(bytes, at));
-    }
-    for (size_t i = first; i < action->accesses.count; i++)
-        action->accesses.items[i].is_among_pointers =
-            addresses * sizeof(uint64_t) == bytes->bytes.size;
-}
-
-void arguments_add_passed(struct action *action, const struct effect *effect)
-{
-    struct kernel_state *kernel = &action->kernel->kernel;
-    struct value list, bytes;
-    if (!operand_value(action->call, effect->subject, &list))
-        return;
-    if (!kernel->knows_readers)
-        kernel->readers = signature_readers(kernel_name(action->kernel));
-    kernel->knows_readers = true;
-    uint32_t index = 0;
-    for (size_t position = 0; value_next(&list, &position, NULL, &bytes); index++) {
-        struct access whole = {.mode = is_declared_const(action->kernel, index) ? ACCESS_READ
-                                                                                : ACCESS_WRITE,
-                               .route = BY_ARGUMENT,
-                               .argument = index};
-        if (bytes.bytes.size != sizeof(uint64_t))
-            add_struct(action, &bytes, index);
-        else if (word_at(&bytes, 0))
-            add_pointer(action, whole, word_at(&bytes, 0));
     }
 }

@@ -14,8 +14,6 @@ void arguments_prepare_set(struct action *action, const struct effect *effect);
 void arguments_set(struct action *action, const struct effect *effect);
 /* Adds an access for each memory object and pointer among the launched kernel's arguments. */
 void arguments_add_accesses(struct action *action);
-/* The same for the arguments that a `passes` effect gives with the launch itself. */
-void arguments_add_passed(struct action *action, const struct effect *effect);
 /* The object whose handle is these bytes, or NULL. */
 struct object *arguments_object_in(const struct action *action, const struct value *bytes);
 

@@ -12,7 +12,7 @@ bool contexts_are_one(const struct space *space, const struct object *a, const s
 
 #define CONTEXT_VERBS (VERB_BIT(SELECTS) | VERB_BIT(ADOPTS) | VERB_BIT(ABANDONS) | VERB_BIT(CLEARS))
 
-/* At the exit of a call that succeeded, for an effect with one of those. */
+/* At the exit of a call whose frees count, for an effect with one of those. */
 void contexts_finish(struct action *action, const struct effect *effect);
 
 #endif

@@ -6,6 +6,7 @@
 #include "symbols/demangle.h"
 #include "text/escape.h"
 #include "text/numbers.h"
+#include "text/short_names.h"
 
 enum { KERNEL_NAME_LIMIT = 64, FUNCTION_NAME_LIMIT = 100 };
 
@@ -22,15 +23,25 @@ const char *kernel_name(struct object *kernel)
     return name ? state->shown_name : "(unnamed)";
 }
 
+void text_kernel(struct text *text, struct object *kernel)
+{
+    const char *name = kernel_name(kernel);
+    if (kernel->kernel.shown_name && !kernel->kernel.short_name)
+        kernel->kernel.short_name = short_name(name);
+    text_char(text, '"');
+    text_safe_cut(text, kernel->kernel.short_name ? kernel->kernel.short_name : name,
+                  KERNEL_NAME_LIMIT);
+    text_char(text, '"');
+}
+
 void text_object(struct text *text, struct object *object)
 {
     text_add(text, object->noun);
     text_char(text, '#');
     text_unsigned(text, object->number);
     if (object_is(object, ROLE_KERNEL) && object->kernel.name) {
-        text_add(text, " \"");
-        text_safe_cut(text, kernel_name(object), KERNEL_NAME_LIMIT);
-        text_char(text, '"');
+        text_char(text, ' ');
+        text_kernel(text, object);
     }
 }
 
@@ -63,6 +74,7 @@ void text_frame(struct text *text, const struct frame *frame)
     if (frame->function) {
         text_add(text, " in ");
         text_safe_cut(text, frame->function, FUNCTION_NAME_LIMIT);
-        text_add(text, "()");
+        /* Python's <module> and <lambda> are no functions' names. */
+        text_add(text, frame->function[0] == '<' ? "" : "()");
     }
 }

@@ -8,6 +8,8 @@
 
 /* Demangled; made on first use. Never NULL. */
 const char *kernel_name(struct object *kernel);
+/* Its short name, in quotes. */
+void text_kernel(struct text *text, struct object *kernel);
 /* `buffer#3`, or `kernel#1 "saxpy"`. */
 void text_object(struct text *text, struct object *object);
 /* `device memory#3`, `shared memory#1`, or as text_object. */

@@ -50,6 +50,7 @@ void object_drop(struct object *object)
         if (object_is(object, ROLE_KERNEL)) {
             free(object->kernel.name);
             free(object->kernel.shown_name);
+            free(object->kernel.short_name);
         } else if (object_is(object, ROLE_QUEUE)) {
             timeline_drop(object->queue.timeline);
         } else if (object_is(object, ROLE_CONTEXT)) {

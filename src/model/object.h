@@ -67,7 +67,7 @@ struct argument {
 };
 
 struct kernel_state {
-    char *name, *shown_name;
+    char *name, *shown_name, *short_name;
     bool knows_argument_count, knows_readers;
     uint64_t group[3]; /* its work-group's size, where that is set apart from the launch */
     uint64_t readers;  /* a bit for each argument that its code only reads */

@@ -7,6 +7,7 @@
 #include "model/creation.h"
 #include "model/facts.h"
 #include "model/lifetime.h"
+#include "model/parameters.h"
 #include "model/queues.h"
 #include "model/ranges.h"
 #include "model/runs.h"
@@ -86,7 +87,7 @@ static void prepare_effect(struct action *action, const struct effect *effect, b
         break;
     case VERB_PASSES:
         if (action->kernel && judged)
-            arguments_add_passed(action, effect);
+            parameters_add_accesses(action, effect);
         break;
     case VERB_RUNS:
         runs_prepare(action, effect, judged && !action->is_stored);
@@ -206,7 +207,7 @@ static void finish(const struct replay *replay, struct action *action)
         commands_finish(action);
     storing_finish(action);
     creation_finish(action);
-    if ((call->function->meaning->verbs & CONTEXT_VERBS) && action_succeeds(action))
+    if ((call->function->meaning->verbs & CONTEXT_VERBS) && drops_count(action))
         ARRAY_EACH(effect, call->function->meaning->effects)
             if (CONTEXT_VERBS >> effect->verb & 1)
                 contexts_finish(action, effect);

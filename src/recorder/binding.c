@@ -21,6 +21,7 @@ struct gate_binding xputrace_bind(const struct gate *gate, const struct gate_lib
                                   const struct gate_function *function)
 {
     __atomic_store_n(&known_gate, gate, __ATOMIC_RELAXED);
+    process_find_launch(gate->launch);
     if (!process_records(binders[library->kind].api))
         return (struct gate_binding){function->real, true};
     /* A runtime that calls its own function says nothing of what the program will do. */

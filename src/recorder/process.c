@@ -28,14 +28,15 @@ static void report_failed_attach(void)
     __atomic_fetch_add(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
 }
 
-/* Runs when the library is loaded, before the program can change its environment. */
-__attribute__((constructor)) static void find_launch(void)
+static const char *launch_path;
+
+static void map_launch(void)
 {
     int saved = errno;
-    const char *path = secure_getenv(LAUNCH_VARIABLE);
-    if (path && path[0] == '/' && strlen(path) < sizeof recording)
+    const char *path = __atomic_load_n(&launch_path, __ATOMIC_RELAXED);
+    if (path[0] == '/' && strlen(path) < sizeof recording)
         launch = storage_map_existing(path, sizeof *launch);
-    if (path && launch && launch->magic == LAUNCH_MAGIC) {
+    if (launch && launch->magic == LAUNCH_MAGIC) {
         char *slash = strrchr(memcpy(recording, path, strlen(path) + 1), '/');
         *slash = '\0';
         launch_name = slash + 1;
@@ -46,6 +47,21 @@ __attribute__((constructor)) static void find_launch(void)
             report_failed_attach();
     }
     errno = saved;
+}
+
+/* By pthread_once, which ThreadSanitizer sees, as it does not see the recorder's atomics. */
+void process_find_launch(const char *path)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!path)
+        return;
+    __atomic_store_n(&launch_path, path, __ATOMIC_RELAXED);
+    pthread_once(&once, map_launch);
+}
+
+__attribute__((constructor)) static void find_launch(void)
+{
+    process_find_launch(secure_getenv(LAUNCH_VARIABLE));
 }
 
 bool process_records(const char *api)

@@ -47,6 +47,8 @@ extern struct settings settings;
 /* NULL until a hook has asked process_records. */
 extern struct recorded_process *process;
 
+/* Only the first path counts. It may be NULL. */
+void process_find_launch(const char *path);
 /* Whether the program runs under the launcher, and this API was chosen. */
 bool process_records(const char *api);
 

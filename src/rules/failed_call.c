@@ -14,12 +14,18 @@ static void after(struct check *check, const struct action *action)
         return;
     if (call_excuse(call) == EXCUSE_RETRIED && !is_users_own(check, call))
         return;
+    /* Once the device has failed, every call fails alike. */
+    uint32_t *broken_by = check->state;
+    if (call_excuse(call) == EXCUSE_BROKEN && *broken_by == call->status)
+        return;
     /* A higher API deals with a failure or raises it, except that it hands on a null allocation. */
     if (space_is_driven(action->space) && !action_does(action, VERB_ALLOCATES))
         return;
     struct finding *finding = check_fault(check, action, false);
     if (!finding)
         return;
+    if (call_excuse(call) == EXCUSE_BROKEN)
+        *broken_by = call->status;
     struct text message = {0};
     const struct constant *status =
         call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
@@ -43,5 +49,6 @@ const struct rule rule_failed_call = {
                    " the compiler's log.",
     .wrong = "clSetKernelArg(kernel, 0, sizeof(int), &buffer);\n",
     .right = "clSetKernelArg(kernel, 0, sizeof buffer, &buffer);\n",
+    .state_size = sizeof(uint32_t),
     .after = after,
 };

@@ -46,8 +46,9 @@ static bool went_with_context(const struct check *check, const struct object *ob
     ARRAY_EACH(frame, place->frames)
         is_exiting |=
             frame->owner == FRAME_SYSTEM && frame->function && strcmp(frame->function, "exit") == 0;
-    /* In a stripped program the runtime's frames have no names. */
-    return place->caller != FRAME_RUNTIME && !(is_exiting && !place->caller_frame->function);
+    /* A library, or a stripped program, may have a runtime inside that no name shows. */
+    return is_exiting ? place->caller == FRAME_USER && place->caller_frame->function
+                      : place->caller != FRAME_RUNTIME;
 }
 
 static void consider(struct object *object, void *context)

@@ -2,17 +2,14 @@
 
 #include "model/recipe.h"
 
-enum { KERNEL_NAME_LIMIT = 64 };
-
 void text_actor(struct text *text, const struct function *function, struct object *kernel)
 {
     if (!kernel) {
         text_safe(text, function->is_note ? "a command" : function->name);
         return;
     }
-    text_add(text, "kernel \"");
-    text_safe_cut(text, kernel_name(kernel), KERNEL_NAME_LIMIT);
-    text_char(text, '"');
+    text_add(text, "kernel ");
+    text_kernel(text, kernel);
 }
 
 void text_target(struct text *text, const struct access *access)

@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 import support
 import test_arguments
+import test_device_times
 import test_gpu_advice
 import test_rules
 from gpu_support import needs_gpu
@@ -99,6 +100,27 @@ def test_fault_is_found_at_its_line(scenario):
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
 def test_correct_program_is_clean(scenario):
     test_rules.test_correct_program_is_clean(scenario)
+
+
+@pytest.fixture
+def timed():
+    return support.compile_program(test_device_times.SOURCE), support.pocl_environment()
+
+
+def test_times_are_those_that_the_program_is_told(timed):
+    test_device_times.test_times_are_those_that_the_program_is_told(*timed)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "launches"),
+    [("questions", 5), ("callbacks", 400), ("gated", 201), ("threads", 2400)],
+)
+def test_the_program_cannot_tell_that_it_is_timed(timed, scenario, launches):
+    test_device_times.test_the_program_cannot_tell(*timed, scenario, launches, launches)
+
+
+def test_work_that_outlives_its_queue_is_timed(timed):
+    test_device_times.test_work_that_outlives_its_queue_is_timed_and_keeps_nothing_alive(*timed)
 
 
 def test_shapes_and_memory_that_do_not_suit_a_gpu():
