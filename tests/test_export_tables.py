@@ -1,7 +1,9 @@
 """The exports that are no timelines: sqlite, folded and programs."""
 
 import json
+import random
 import re
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -9,7 +11,9 @@ from pathlib import Path
 import pytest
 from checking import check_json
 from exporting import ODD_SHOWN, TIMELINE, export, node, recorded
-from support import ROOT, calls, line_of, record, run, summary, tool, xputrace
+from level_zero import level_zero_environment, level_zero_program
+from support import ROOT, calls, line_of, record, records, run, summary, tool, xputrace
+from test_damage import damage
 from test_nvtx import build as nvtx_program
 
 
@@ -71,6 +75,9 @@ def test_the_database_has_ranges_and_marks():
         ("mark", "mesh", "refine", 0),
         ("range", "mesh", "load", 1),
     ]
+    record("nested", nvtx_program(), "two-copies", nvtx_program("-shared", "-fPIC"))
+    query = "select kind, depth from ranges order by begin_ns"
+    assert select(export("sqlite", "nested"), query) == [("range", 0), ("mark", 1), ("mark", 0)]
 
 
 def test_the_manual_names_each_column_and_its_queries_run():
@@ -165,6 +172,19 @@ def test_odd_text_stays_text():
     assert options.decode() == ODD_SHOWN + "\n"
 
 
+@pytest.mark.parametrize("scenario", ["faults", "sycl:buffers"])
+def test_no_export_or_report_crashes_on_random_damage(scenario):
+    formats = ("perfetto", "chrome", "sqlite", "folded", "dot", "programs")
+    for seed in range(10):
+        chance = random.Random(seed)
+        copy = shutil.copytree(recorded(scenario), Path(str(seed)))
+        damage(chance.choice(sorted(copy.rglob("*.segment"))), chance)
+        for view in (["report"], *(["export", "--format", format] for format in formats)):
+            xputrace(*view, "-o", view[-1], copy)
+        assert json.loads(Path("chrome").read_text())["traceEvents"], seed
+        assert select("sqlite", "select count(*) from processes") == [(1,)], seed
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -177,3 +197,16 @@ def test_odd_text_stays_text():
 )
 def test_a_wrong_command_line_names_its_fault(arguments, cause):
     assert cause in xputrace("export", *arguments, recorded("diamond"), status=125).stderr
+
+
+def test_folded_calls_are_counted_in_jsonl_and_in_the_database():
+    record("trace", level_zero_program("level_zero_work.c"), "poll", "clean", env=level_zero_environment())
+    folded = [
+        (each["api"], each["name"], each["result"], each["count"])
+        for each in records("trace")
+        if each["type"] == "folded"
+    ]
+    assert ("level-zero", "zeEventQueryStatus", "ZE_RESULT_NOT_READY", 999) in folded
+    query = "select api, name, result, count from folded_calls"
+    assert select(export("sqlite", "trace"), query) == folded
+    assert xputrace("export", "--format=jsonl", "--api=opencl", "trace").stdout == ""

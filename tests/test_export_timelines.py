@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from checking import check_json
 from exporting import ODD_SHOWN, TIMELINE, export, perfetto_rows, recorded
+from level_zero import level_zero_environment, level_zero_program
 from support import calls, compile_program, line_of, pocl_environment, record, summary, xputrace
 from test_nvtx import build as nvtx_program
 
@@ -77,6 +78,15 @@ def test_threads_and_layers_nest_and_work_does_not(format, scenario):
     assert {depth for *_, depth in rows["work"]} == {0}
     assert len(rows["arrows"]) >= len(rows["work"])
     assert all(call.startswith("ur" if "sycl" in scenario else "cl") for call, _ in rows["arrows"])
+
+
+def test_one_call_may_start_many_pieces_of_work(format):
+    program = level_zero_program("level_zero_work.c")
+    record("trace", program, "replayed", "clean", env=level_zero_environment())
+    rows = perfetto_rows(export(format, "trace"), work=WORK, arrows=ARROWS)
+    lengths = {"host-to-device": 2000, "pause": 1_000_000, "rest": 2_000_000}
+    assert Counter((row[0], row[3]) for row in rows["work"]) == dict.fromkeys(lengths.items(), 3)
+    assert Counter(head for _, head in rows["arrows"]) == dict.fromkeys(lengths, 3)
 
 
 def test_findings_are_marks_at_their_calls(format):

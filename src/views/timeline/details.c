@@ -47,8 +47,15 @@ static void add_execution(struct details *details, const struct execution *execu
 
 static void add_place(struct details *details, const char *name, const struct place *place)
 {
-    if (place && place->location)
-        text_frame(add(details, name), place->location);
+    if (!place || !place->location)
+        return;
+    char **known = (char **)map_slot_number(&details->places, (uintptr_t)place);
+    if (!*known) {
+        struct text text = {0};
+        text_frame(&text, place->location);
+        *known = text_take(&text);
+    }
+    text_add(add(details, name), *known);
 }
 
 void details_of_slice(struct details *details, const struct slice *slice, const struct place *place)
@@ -82,4 +89,5 @@ void details_free(struct details *details)
 {
     ARRAY_FREE(details->list);
     text_free(&details->values);
+    map_clear(&details->places, free);
 }

@@ -13,6 +13,7 @@ struct detail {
 struct details {
     ARRAY(struct detail) list;
     struct text values;
+    struct map places; /* as text, by their addresses */
 };
 
 /* `place` may be NULL. */

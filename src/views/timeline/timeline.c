@@ -107,10 +107,11 @@ static void tell_execution(void *context, const struct execution *execution)
                                   .execution = execution});
 }
 
-static uint32_t label_depth(const struct label *label)
+/* How many ranges of its domain are open round it, from `outer` outwards. */
+static uint32_t label_depth(const struct label *label, const struct label *outer)
 {
     uint32_t depth = 0;
-    for (const struct label *outer = label->outer; outer && label->is_nested; outer = outer->outer)
+    for (; outer && label->is_nested; outer = outer->outer)
         depth += outer->is_nested && strcmp(outer->domain, label->domain) == 0;
     return depth;
 }
@@ -130,9 +131,11 @@ static void tell_label(struct timeline_view *timeline, const struct label *label
 static void follow_labels(struct timeline_view *timeline, const struct action *action)
 {
     struct label_event event = labels_feed(&timeline->labels, action);
-    if (event.kind == LABEL_OPENED)
-        event.label->data = (void *)(uintptr_t)label_depth(event.label);
-    else if (event.kind != LABEL_NOTHING)
+    if (event.kind == LABEL_OPENED || event.kind == LABEL_MENTIONED) {
+        const struct label *outer = event.kind == LABEL_OPENED ? event.label->outer : labels_innermost(&timeline->labels, action->call->thread);
+        event.label->data = (void *)(uintptr_t)label_depth(event.label, outer);
+    }
+    if (event.kind == LABEL_CLOSED || event.kind == LABEL_MENTIONED)
         tell_label(timeline, event.label,
                    (struct slice){.kind = event.kind == LABEL_CLOSED ? SLICE_RANGE : SLICE_MARK,
                                   .end = action->call->begin});

@@ -89,11 +89,11 @@ class Painter {
     pen.fillText(fitted(pen, text, room), x, y);
   }
 
-  /** @param {Slice} slice @param {number} left @param {number} right @param {number} y */
-  hatch(slice, left, right, y) {
-    if (!slice.folded || right - left < 8) return;
-    this.surface.pen.globalAlpha = 0.35;
-    for (let x = left + 3; x < right - 1; x += 4) this.rectangle("card", x, y, 1, ROW_HEIGHT - 1);
+  /** Marks a block of folded slices. @param {number} x @param {number} y @param {number} width */
+  stripe(x, y, width) {
+    this.surface.pen.globalAlpha = 0.45;
+    for (let line = 2; line < ROW_HEIGHT - 1; line += 3)
+      this.rectangle("card", x, y + line, width, 1);
   }
 
   /** @param {Row} row */
@@ -109,10 +109,10 @@ class Painter {
         this.colours[slice.name],
         GUTTER + left,
         y,
-        room > 4 ? room - 1 : room,
+        room > (slice.folded ? 28 : 4) ? room - 1 : room,
         ROW_HEIGHT - 1,
       );
-      this.hatch(slice, GUTTER + left, GUTTER + right, y);
+      if (slice.folded && room > 1) this.stripe(GUTTER + left, y, room);
       pen.globalAlpha = strength;
       if (room < 28) return;
       const title = this.timeline.titleOf(slice);
