@@ -200,7 +200,13 @@ def test_a_wrong_command_line_names_its_fault(arguments, cause):
 
 
 def test_folded_calls_are_counted_in_jsonl_and_in_the_database():
-    record("trace", level_zero_program("level_zero_work.c"), "poll", "clean", env=level_zero_environment())
+    record(
+        "trace",
+        level_zero_program("level_zero_work.c"),
+        "poll",
+        "clean",
+        env=level_zero_environment(),
+    )
     folded = [
         (each["api"], each["name"], each["result"], each["count"])
         for each in records("trace")

@@ -13,14 +13,15 @@ struct export
 };
 
 static const struct export exports[FORMATS] = {
-    [FORMAT_PERFETTO] = {perfetto_view_new, STACKS_COMMANDS, .has_findings = true,
+    [FORMAT_PERFETTO] = {perfetto_view_new, .stacks = STACKS_COMMANDS, .has_findings = true,
                          .is_binary = true},
-    [FORMAT_CHROME] = {chrome_view_new, STACKS_COMMANDS, .has_findings = true},
-    [FORMAT_JSONL] = {jsonl_view_new, STACKS_OBJECTS},
-    [FORMAT_SQLITE] = {sqlite_view_new, STACKS_COMMANDS, .has_findings = true, .is_binary = true},
-    [FORMAT_FOLDED] = {folded_view_new, STACKS_COMMANDS},
-    [FORMAT_DOT] = {dot_view_new, STACKS_COMMANDS, .has_findings = true},
-    [FORMAT_PROGRAMS] = {programs_view_new, STACKS_NONE},
+    [FORMAT_CHROME] = {chrome_view_new, .stacks = STACKS_COMMANDS, .has_findings = true},
+    [FORMAT_JSONL] = {jsonl_view_new, .stacks = STACKS_OBJECTS},
+    [FORMAT_SQLITE] = {sqlite_view_new, .stacks = STACKS_COMMANDS, .has_findings = true,
+                       .is_binary = true},
+    [FORMAT_FOLDED] = {folded_view_new, .stacks = STACKS_COMMANDS},
+    [FORMAT_DOT] = {dot_view_new, .stacks = STACKS_COMMANDS, .has_findings = true},
+    [FORMAT_PROGRAMS] = {programs_view_new, .stacks = STACKS_NONE},
 };
 
 static bool check_usage(const struct options *options, enum view_format format, struct error *error)

@@ -13,7 +13,7 @@ void graph_builder_free(struct graph_builder *builder);
 /* Each from the function of that name of an observer of MODEL_ORDER. */
 void graph_builder_before(struct graph_builder *builder, const struct action *action);
 void graph_builder_after(struct graph_builder *builder, const struct action *action);
-void graph_builder_process_end(struct graph_builder *builder, struct process_model *process);
+void graph_builder_process_end(struct graph_builder *builder, struct process_model *model);
 /* Once, when the replay has ended. The builder owns the graph. */
 const struct graph *graph_builder_finish(struct graph_builder *builder);
 

@@ -45,7 +45,7 @@ struct graph {
  * `distinction`. A new one has copies of the strings. */
 struct task *graph_task(struct graph *graph, const struct task *pattern, uint64_t distinction);
 struct edge *graph_edge(struct graph *graph, struct task *from, struct task *to,
-                        enum edge_kind kind);
+                        enum edge_kind kind) __attribute__((returns_nonnull));
 void graph_free(struct graph *graph);
 
 #endif

@@ -132,7 +132,9 @@ static void follow_labels(struct timeline_view *timeline, const struct action *a
 {
     struct label_event event = labels_feed(&timeline->labels, action);
     if (event.kind == LABEL_OPENED || event.kind == LABEL_MENTIONED) {
-        const struct label *outer = event.kind == LABEL_OPENED ? event.label->outer : labels_innermost(&timeline->labels, action->call->thread);
+        const struct label *outer = event.kind == LABEL_OPENED
+                                        ? event.label->outer
+                                        : labels_innermost(&timeline->labels, action->call->thread);
         event.label->data = (void *)(uintptr_t)label_depth(event.label, outer);
     }
     if (event.kind == LABEL_CLOSED || event.kind == LABEL_MENTIONED)
