@@ -360,7 +360,7 @@ def test_correct_program_is_clean(scenario):
 
 def test_after_a_kernels_fault_the_frees_that_fail_still_count():
     found = faults(checked("fault_in_a_kernel", "clean")[0])
-    assert {finding["rule"] for finding in found} == {"failed-call"}
+    assert [finding["rule"] for finding in found] == ["failed-call"]
     assert found[0]["location"]["line"] == line_of(FAULTS, "after the fault")
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in found[0]["message"]
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -137,6 +138,16 @@ def test_a_sanitized_program_is_traced(sanitizer):
     assert names(jobs(program, "linked")) == JOB
 
 
+def test_thread_sanitizer_sees_no_race_between_first_calls():
+    program = unlinked("-fsanitize=thread")
+    needs_to_run_alone(program, "threads", env=cuda_environment())
+    assert jobs(program, "threads", times=8)
+
+
+def test_a_program_that_clears_its_environment_first():
+    assert names(jobs(linked(), "linked", env=cuda_environment(WITHOUT_ENVIRONMENT=1))) == JOB
+
+
 def test_an_opencl_loader_without_layers_is_traced_like_one_with_them():
     loader = library("libOpenCL.so.1", ["gate_opencl_loader.c"], "-DCL_TARGET_OPENCL_VERSION=300")
     plain = compile_program("opencl_known_work.c", libraries=(loader, "-pthread"))
@@ -252,8 +263,16 @@ def test_a_script_whose_interpreter_has_much_tls():
     script = Path("script")
     script.write_text("#!./interpreter option\n")
     script.chmod(0o755)
-    output = record("trace", "./script", "one", "").stdout
+    output = unchanged("./script", "one", "")
     assert output.endswith("[./interpreter]\n[option]\n[./script]\n[one]\n[]\n")
+
+
+def test_a_program_with_much_tls_that_has_no_file():
+    start = (
+        "import os, sys; m = os.memfd_create('m', 0); os.write(m, open(sys.argv[1], 'rb').read())"
+    )
+    command = (sys.executable, "-c", f"{start}; os.execve(m, ['m'], os.environ)", with_much_tls())
+    assert "library: 7" in record("trace", *command, input="typed").stdout
 
 
 def loader_of(program):

@@ -45,11 +45,13 @@ static void map_launch(void)
             !launch->records_repeats && !launch->lockstep, !launch->skips_device_times};
         if (!(process = storage_pages_until_fork(sizeof *process)))
             report_failed_attach();
+        /* ThreadSanitizer sees the recorder's locks, but not its atomics. */
+        else if (pthread_mutex_lock(&process->lock) == 0)
+            pthread_mutex_unlock(&process->lock);
     }
     errno = saved;
 }
 
-/* By pthread_once, which ThreadSanitizer sees, as it does not see the recorder's atomics. */
 void process_find_launch(const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

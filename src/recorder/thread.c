@@ -14,6 +14,11 @@
  * records. */
 enum { RETRY_PERIOD = 4096 };
 
+/* Linux 5.14 has it, and an older one refuses it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 static struct recorded_thread no_thread, starting_thread = {.cursor = CURSOR_BUSY};
 THREAD_LOCAL struct recorded_thread *this_thread = &no_thread;
 static pthread_key_t exit_key;

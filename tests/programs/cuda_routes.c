@@ -161,6 +161,8 @@ int main(int argc, char **argv)
         ((void (*)(void))must(dlsym(plugin, "plugin_job")))();
         return dlclose(plugin);
     }
+    if (getenv("WITHOUT_ENVIRONMENT"))
+        clearenv();
     if (IS("reopened")) {
         reopen(path);
         return 0;

@@ -24,7 +24,7 @@ struct view {
 /* modify(char *), inspect(const char *), move(char *, const char *) and by_value(view) */
 static const char image[] =
     "_Z6modifyPc 8\n_Z7inspectPKc 8\n_Z4movePcPKc 8 8\n_Z8by_value4view 16\n"
-    "mixed 1 4 8 16 4\nfault\nendless\n";
+    "_Z5rangePcS_ 8 8\n_Z7countedPcS_i 8 8 4\nmixed 1 4 8 16 4\nfault\nendless\n";
 
 static CUcontext context;
 static CUmodule module;

@@ -287,6 +287,48 @@ APART void fault_in_a_kernel(void)
     cuStreamSynchronize(stream); // line: after the fault
 }
 
+/* Blocks that lie back to back, as the test driver's largest do */
+
+enum { LARGEST = 64 << 10 };
+
+static void allocate_neighbours(CUdeviceptr *first, CUdeviceptr *second)
+{
+    SUCCEED(cuMemAlloc(first, LARGEST));
+    SUCCEED(cuMemAlloc(second, LARGEST));
+    REQUIRE(*second == *first + LARGEST);
+}
+
+void end_of_a_range_where_a_freed_block_starts(void)
+{
+    CUdeviceptr first, end;
+    allocate_neighbours(&first, &end);
+    SUCCEED(cuMemFree(end));
+    SUCCEED(LAUNCH(kernel_of(module, "_Z5rangePcS_"), 1, stream, &first, &end));
+    SUCCEED(LAUNCH(kernel_of(module, "_Z5rangePcS_"), 1, stream, &end, &first));
+    SUCCEED(cuMemFree(first));
+}
+
+void freed_neighbour_beside_a_count(bool faulty)
+{
+    CUdeviceptr first, second;
+    int count = LARGEST / sizeof(float);
+    CUfunction counted = kernel_of(module, "_Z7countedPcS_i");
+    allocate_neighbours(&first, &second);
+    SUCCEED(cuMemFree(second));
+    // finds: use-after-free
+    LAUNCH(counted, 1, stream, &first, faulty ? &second : &buffer, &count);
+    SUCCEED(cuMemFree(first));
+}
+
+void freed_neighbour_of_another_type(bool faulty)
+{
+    CUdeviceptr first, second;
+    allocate_neighbours(&first, &second);
+    SUCCEED(cuMemFree(second));
+    LAUNCH(move, 1, stream, &first, faulty ? &second : &buffer); // finds: use-after-free
+    SUCCEED(cuMemFree(first));
+}
+
 /* Batches */
 
 #define COPY_TWO(to, other_to, from, other_from, other_size, stream)                               \
