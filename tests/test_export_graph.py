@@ -1,11 +1,15 @@
 """The task graph, as Graphviz reads it."""
 
 import json
+import tarfile
+from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from checking import check_json
 from exporting import ODD_SHORT, TIMELINE, export, recorded
-from support import compile_program, record, run, summary, tool
+from support import ROOT, compile_program, record, run, summary, tool
 
 
 class Graph:
@@ -77,6 +81,21 @@ def test_a_race_is_red_unless_its_rule_is_off(options):
     edges = Graph(recorded("faults"), *options).edges
     races = {ends: edge["color"] for ends, edge in edges.items() if "race" in ends[2]}
     assert races == ({} if options else {("host-to-device", "fill", "race"): "#dc2626"})
+
+
+def test_each_race_of_the_recordings_from_a_gpu_is_drawn():
+    with tarfile.open(ROOT / "tests" / "recordings" / "cuda.tar.xz") as tar:
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall()
+    drawn, reported = Counter(), Counter()
+    for pattern in ("order-*", "graphs-*", "torch-race-*"):
+        for recording in Path("recordings").glob(pattern):
+            edges = Graph(recording).whole.get("edges", [])
+            findings = check_json(recording, status=None)[0]["findings"]
+            drawn.update((recording.name, e["class"]) for e in edges if "race" in e["class"])
+            reported.update((recording.name, f["rule"]) for f in findings if "race" in f["rule"])
+    # Two kernels of one line are one finding.
+    assert drawn >= reported and set(drawn) == set(reported) and len(drawn) > 5
 
 
 def test_a_long_run_has_a_small_graph_and_its_whole_path():

@@ -1,7 +1,6 @@
 #include "views/graph/builder.h"
 
 #include "base/hash.h"
-#include "model/conflicts.h"
 #include "model/executions.h"
 #include "model/names.h"
 #include "views/graph/recall.h"
@@ -191,24 +190,35 @@ static void add_wait(const struct scene *scene)
     instance_keep(&scene->thread->waited, instance);
 }
 
-static void add_races(const struct scene *scene)
+/* A step of a stored recipe belongs to its run, whose own command comes after all its steps. */
+static struct task *task_of_command(const struct scene *scene, const struct command *command)
 {
     const struct space *space = scene->action->space;
-    const struct edge *counted = NULL;
+    uint64_t last = command->stored.function ? space->order.last_id : command->id;
+    for (uint64_t id = command->id; id <= last; id++) {
+        struct recalled_command *recalled = recall_command(scene->recall, space, id);
+        if (recalled)
+            return recalled->instance->task;
+    }
+    return NULL;
+}
+
+static void add_clashes(const struct scene *scene)
+{
+    const struct task *counted = NULL; /* a command may clash with another over several buffers */
     ARRAY_EACH(conflict, scene->action->conflicts) {
-        if (!conflict->later_command || conflict->later.route == BY_FREE)
+        const struct command *earlier = conflict->earlier_command, *later = conflict->later_command;
+        if (!later || conflict->later.route == BY_FREE)
             continue;
-        struct recalled_command *from =
-            recall_command(scene->recall, space, conflict->earlier_command->id);
-        struct recalled_command *to =
-            recall_command(scene->recall, space, conflict->later_command->id);
-        if (!from || !to)
+        struct task *from = task_of_command(scene, earlier), *to = task_of_command(scene, later);
+        if (!from || !to || from == counted)
             continue;
-        struct edge *edge =
-            graph_edge(&scene->builder->graph, from->instance->task, to->instance->task,
-                       conflict_is_certain(conflict) ? EDGE_RACE : EDGE_POSSIBLE_RACE);
-        edge->count += edge != counted;
-        counted = edge;
+        struct edge *edge = graph_edge(&scene->builder->graph, from, to, EDGE_CLASH);
+        if (!edge->count++ && earlier->stored.function && later->stored.function) {
+            edge->stored_from = place_of(scene, earlier->stored);
+            edge->stored_to = place_of(scene, later->stored);
+        }
+        counted = from;
     }
 }
 
@@ -298,7 +308,7 @@ void graph_builder_before(struct graph_builder *builder, const struct action *ac
             add_command(&scene);
         else if (action->awaited)
             add_wait(&scene);
-        add_races(&scene);
+        add_clashes(&scene);
         follow_higher_graph(&scene);
     }
     executions_before(&builder->executions, action);

@@ -1,4 +1,5 @@
 /* The task graph for Graphviz. */
+#include "base/list.h"
 #include "model/names.h"
 #include "text/escape.h"
 #include "text/numbers.h"
@@ -31,8 +32,8 @@ static const struct {
     [EDGE_DECLARED] = {"declared", "style=solid"},
     [EDGE_QUEUE] = {"queue", "arrowhead=empty"},
     [EDGE_HOST] = {"host", "style=dashed"},
-    [EDGE_RACE] = {"race", "style=solid"},
-    [EDGE_POSSIBLE_RACE] = {"possible-race", "style=dashed"},
+    [EDGE_CLASH] = {NULL, "color=\"" RACE_COLOUR "\", fontcolor=\"" RACE_COLOUR
+                          "\", penwidth=2.5, dir=both"},
 };
 
 /* Graphviz reads escapes and entities inside its strings. Takes over the safe text. */
@@ -111,36 +112,48 @@ static void write_tasks(struct text *out, const struct graph *graph)
     ARRAY_FREE(names);
 }
 
-/* The rules have the last word, so that what is suppressed or turned off is not drawn either. */
-static bool is_reported(const struct edge *edge, const struct verdict *verdict)
+static bool is_between(const struct finding *finding, const struct place *earlier,
+                       const struct place *later)
 {
-    ARRAY_EACH(finding, verdict->findings)
-        if (strcmp((*finding)->rule->id, edge_kinds[edge->kind].name) == 0 &&
-            (*finding)->place->hash == edge->to->place->hash &&
-            strcmp((*finding)->function->name, edge->to->function->name) == 0)
-            return true;
-    return false;
+    bool has_earlier = false;
+    ARRAY_EACH(related, finding->related)
+        has_earlier |= related->place->hash == earlier->hash;
+    return has_earlier && finding->place->hash == later->hash;
 }
 
-static void write_edge(struct text *out, const struct edge *edge)
+static bool tells_of(const struct finding *finding, const struct edge *clash)
 {
-    bool is_race = edge->kind >= EDGE_RACE;
-    text_format(out, "  task%zu -> task%zu [class=\"%s\", count=%lu, critical=%lu, %s",
-                edge->from->number, edge->to->number, edge_kinds[edge->kind].name, edge->count,
-                edge->critical, edge_kinds[edge->kind].look);
-    text_format(out, ", label=\" %s", is_race ? edge_kinds[edge->kind].name : "");
+    if (clash->stored_from && is_between(finding, clash->stored_from, clash->stored_to))
+        return true;
+    return strcmp(finding->function->name, clash->to->function->name) == 0 &&
+           is_between(finding, clash->from->place, clash->to->place);
+}
+
+/* The rules have the last word, so that what is suppressed or turned off is not drawn either. */
+static const char *race_of(const struct edge *clash, const struct verdict *verdict)
+{
+    ARRAY_EACH(finding, verdict->findings)
+        if (list_contains("race possible-race", ' ', (*finding)->rule->id) &&
+            tells_of(*finding, clash))
+            return (*finding)->rule->id;
+    return NULL;
+}
+
+/* `race` is the rule that reports a clash, and NULL for any other edge. */
+static void write_edge(struct text *out, const struct edge *edge, const char *race)
+{
+    text_format(out, "  task%zu -> task%zu [class=\"%s\", count=%lu, critical=%lu, label=\" %s",
+                edge->from->number, edge->to->number, race ? race : edge_kinds[edge->kind].name,
+                edge->count, edge->critical, race ? race : "");
     if (edge->count > 1) {
-        text_add(out, is_race ? " ×" : "×");
+        text_add(out, race ? " ×" : "×");
         text_count(out, edge->count);
     }
-    text_char(out, '"');
-    if (is_race)
-        text_add(out, ", color=\"" RACE_COLOUR "\", fontcolor=\"" RACE_COLOUR
-                      "\", penwidth=2.5, dir=both");
-    else if (edge->critical)
+    text_format(out, "\", %s", edge_kinds[edge->kind].look);
+    if (edge->critical)
         text_add(out, ", color=\"" CRITICAL_COLOUR "\", penwidth=2.5, weight=4");
     /* The way back to the top of a loop must not pull that top down. */
-    text_add(out, edge->to->number <= edge->from->number ? ", constraint=false];" : "];");
+    text_add(out, race || edge->to->number <= edge->from->number ? ", constraint=false];" : "];");
     text_end_line(out);
 }
 
@@ -172,9 +185,11 @@ static void finish(struct view *view, const struct recording *recording)
     (void)recording;
     write_head(out, graph);
     write_tasks(out, graph);
-    MAP_EACH(edge, &graph->edges)
-        if (edge->kind < EDGE_RACE || is_reported(edge, verdict))
-            write_edge(out, edge);
+    MAP_EACH(edge, &graph->edges) {
+        const char *race = edge->kind == EDGE_CLASH ? race_of(edge, verdict) : NULL;
+        if (race || edge->kind != EDGE_CLASH)
+            write_edge(out, edge, race);
+    }
     text_add(out, "}\n");
 }
 

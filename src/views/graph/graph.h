@@ -11,8 +11,7 @@ enum edge_kind {
     EDGE_DECLARED, /* by an event, or in a higher API's graph */
     EDGE_QUEUE,    /* the order of a queue */
     EDGE_HOST,     /* the host waited for the one before it submitted the other */
-    EDGE_RACE,
-    EDGE_POSSIBLE_RACE,
+    EDGE_CLASH,    /* nothing orders their accesses; the rules say whether that is a race */
 };
 
 struct edge {
@@ -20,6 +19,8 @@ struct edge {
     enum edge_kind kind;
     uint64_t count;
     uint64_t critical; /* how often the critical path takes it */
+    /* For a clash of two steps of recipes: where they were stored. Else NULL. */
+    const struct place *stored_from, *stored_to;
 };
 
 struct task {
@@ -45,7 +46,7 @@ struct graph {
  * `distinction`. A new one has copies of the strings. */
 struct task *graph_task(struct graph *graph, const struct task *pattern, uint64_t distinction);
 struct edge *graph_edge(struct graph *graph, struct task *from, struct task *to,
-                        enum edge_kind kind) __attribute__((returns_nonnull));
+                        enum edge_kind kind);
 void graph_free(struct graph *graph);
 
 #endif
