@@ -39,7 +39,7 @@ void emit_freed_checks(const struct emitter *emitter)
                   : effect->verb == VERB_SETS_ARGUMENT ? effect->operands[KEY_POINTER]
                   : effect->verb == VERB_CREATES       ? effect->operands[KEY_HOST]
                                                        : NULL);
-        if (!address || !is_wanted(emitter))
+        if (!address || !is_wanted(emitter) || strcmp(effect_word(effect, KEY_KIND), "device") == 0)
             continue;
         EMIT(emitter, "    freed_check(a%u, ", address->index);
         if (effect->verb == VERB_SETS_ARGUMENT)

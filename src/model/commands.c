@@ -86,6 +86,9 @@ static struct command *place_command(struct action *action, const struct effect 
 {
     struct order *order = &action->space->order;
     size_t listed = join_all(action, effect->operands[KEY_AFTER], events_join);
+    bool crosses = queues_are_crossed(action);
+    if (crosses)
+        queues_join_context(action->space, NULL);
     queues_join_partners(action->space, action->queue);
     /* An event that is not known may be another API's, and so may earlier work on a lent queue. */
     bool is_entangled = action->awaits_unknown || action->queue->wrapper;
@@ -95,6 +98,10 @@ static struct command *place_command(struct action *action, const struct effect 
     if (listed)
         queues_hold_later(action, action->queue);
     struct command *command = new_command(action, action_marking(action, listed));
+    if (crosses) {
+        command_drop(action->space->crossing);
+        action->space->crossing = command_hold(command);
+    }
     const struct effect *runs = function_effect(action->call->function, VERB_RUNS);
     if (!runs)
         return command;

@@ -2,7 +2,7 @@
 
 static struct object *find_context(const struct space *space, uint64_t handle)
 {
-    struct object *context = space_find(space, handle, NULL);
+    struct object *context = space_find(space, handle, space->context_type);
     return object_is(context, ROLE_CONTEXT) ? context : NULL;
 }
 
@@ -100,7 +100,7 @@ static void adopt(struct action *action, struct object *context, uint64_t device
         action->space->last_context = context->handle;
 }
 
-void contexts_finish(struct action *action, const struct effect *effect)
+void contexts_change(struct action *action, const struct effect *effect)
 {
     if (effect->verb == VERB_SELECTS) {
         select_context(action, effect);

@@ -10,9 +10,8 @@ struct object *contexts_current(const struct action *action);
 /* Whether work in the one counts as work in the other. An unknown context may be any. */
 bool contexts_are_one(const struct space *space, const struct object *a, const struct object *b);
 
-#define CONTEXT_VERBS (VERB_BIT(SELECTS) | VERB_BIT(ADOPTS) | VERB_BIT(ABANDONS) | VERB_BIT(CLEARS))
-
-/* At the exit of a call whose frees count, for an effect with one of those. */
-void contexts_finish(struct action *action, const struct effect *effect);
+/* For `abandons` and `clears` at a call's entry, like any free; for `selects` and `adopts` at its
+ * exit. */
+void contexts_change(struct action *action, const struct effect *effect);
 
 #endif

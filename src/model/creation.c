@@ -289,7 +289,10 @@ void creation_finish(struct action *action)
         struct object *object = *each;
         struct object *known = space_find(action->space, object->handle, object->type);
         /* A runtime may give the handle of a living object again, with one more reference. */
-        if (known && !known->is_released && !known->is_borrowed && !known->type->uncounted) {
+        bool is_abandoned = known && known->released.function &&
+                            function_does(known->released.function, VERB_ABANDONS);
+        if (known && !known->is_released && !is_abandoned && !known->is_borrowed &&
+            !known->type->uncounted) {
             known->references += !object->is_borrowed;
             known->own_references += object->is_borrowed ? 0 : object->own_references;
             continue;

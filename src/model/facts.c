@@ -110,6 +110,23 @@ void facts_learn_of_unseen(struct action *action, const struct effect *effect)
         action->space->has_unseen_functions = true;
 }
 
+/* A handle that a call gives is a living object's, so one that has ended no longer has it. */
+static void learn_from_handles(const struct action *action)
+{
+    ARRAY_EACH(param, action->call->function->params) {
+        const struct type *target = param->type->target;
+        if (!param->is_output || param->is_input || !target || !target->object)
+            continue;
+        struct numbers handles = {.value = call_value(action->call, param)};
+        for (uint64_t handle;
+             !value_is_address(&handles.value) && numbers_next(&handles, &handle);) {
+            struct object *object = space_find(action->space, handle, target->object);
+            if (object && object->is_released && !object->children)
+                space_forget(object);
+        }
+    }
+}
+
 static void learn_from_lookup(const struct action *action, const struct effect *effect)
 {
     char *name = operand_string(action->call, effect->operands[KEY_NAME]);
@@ -123,6 +140,8 @@ static void learn_from_lookup(const struct action *action, const struct effect *
 
 void facts_learn_from_outputs(struct action *action)
 {
+    if (!action->made.count)
+        learn_from_handles(action);
     ARRAY_EACH(effect, action->call->function->meaning->effects) {
         if (effect->verb == VERB_PROBES)
             learn_from_query(action);

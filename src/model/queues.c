@@ -74,13 +74,34 @@ static void join_busy(struct space *space, const struct object *context,
 
 void queues_join_partners(struct space *space, struct object *queue)
 {
+    if (space->crossing)
+        order_join_command(&space->order, space->crossing);
     if (queue->queue.sharing)
         join_busy(space, queue->context, queue);
 }
 
 void queues_join_context(struct space *space, const struct object *context)
 {
+    if (space->crossing)
+        order_join_command(&space->order, space->crossing);
     join_busy(space, context, NULL);
+}
+
+/* A copy that blocks is serialised with the work of every device that it touches. */
+bool queues_are_crossed(const struct action *action)
+{
+    const struct function *function = action->call->function;
+    const struct effect *marks = function_effect(function, VERB_MARKS),
+                        *enqueues = function_effect(function, VERB_ENQUEUES);
+    if (marks && strcmp(effect_word(marks, KEY_KIND), "everywhere") == 0)
+        return true;
+    if (!enqueues->operands[KEY_STAGED] || !enqueues->operands[KEY_BLOCKING])
+        return false;
+    ARRAY_EACH(access, action->accesses)
+        if (access->object && access->object->memory.kind == MEMORY_DEVICE &&
+            !contexts_are_one(action->space, access->object->context, action->queue->context))
+            return true;
+    return false;
 }
 
 void queues_note_busy(struct space *space, struct object *queue)

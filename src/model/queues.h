@@ -13,6 +13,8 @@ struct object *queues_find(const struct action *action, const struct operand *op
 /* Joins the work of other queues that anything done on this one follows. */
 void queues_join_partners(struct space *space, struct object *queue);
 void queues_join_context(struct space *space, const struct object *context);
+/* Whether the action's command follows all queues of all contexts, and holds them all back. */
+bool queues_are_crossed(const struct action *action);
 /* After a command was put on it. */
 void queues_note_busy(struct space *space, struct object *queue);
 /* Where commands start in order, makes what has been joined so far a barrier. */

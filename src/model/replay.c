@@ -163,11 +163,21 @@ static bool drops_count(const struct action *action)
     return action_succeeds(action) || call_excuse(action->call) >= EXCUSE_BROKEN;
 }
 
+static void change_contexts(struct action *action, uint64_t verbs)
+{
+    const struct meaning *meaning = action->call->function->meaning;
+    if ((meaning->verbs & verbs) && drops_count(action))
+        ARRAY_EACH(effect, meaning->effects)
+            if (verbs >> effect->verb & 1)
+                contexts_change(action, effect);
+}
+
 static void apply(struct action *action)
 {
     ARRAY_EACH(access, action->accesses)
         if (object_is(access->object, ROLE_MEMORY))
             access->object->memory.was_seen_free = false;
+    change_contexts(action, VERB_BIT(ABANDONS) | VERB_BIT(CLEARS));
     if (drops_count(action))
         lifetime_apply_drops(action);
     if (!action_succeeds(action))
@@ -207,10 +217,7 @@ static void finish(const struct replay *replay, struct action *action)
         commands_finish(action);
     storing_finish(action);
     creation_finish(action);
-    if ((call->function->meaning->verbs & CONTEXT_VERBS) && drops_count(action))
-        ARRAY_EACH(effect, call->function->meaning->effects)
-            if (CONTEXT_VERBS >> effect->verb & 1)
-                contexts_finish(action, effect);
+    change_contexts(action, VERB_BIT(SELECTS) | VERB_BIT(ADOPTS));
     if (replay->depth == MODEL_ORDER && action_succeeds(action))
         facts_learn_from_outputs(action);
 }

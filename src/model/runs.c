@@ -69,6 +69,15 @@ static struct object *lanes_of(const struct action *action, struct recipe *recip
     return recipe->lanes;
 }
 
+/* False if one is not known. */
+static bool join_awaited(const struct action *action, const struct stored_step *step)
+{
+    bool is_known = true;
+    ARRAY_EACH(event, step->awaited)
+        is_known &= events_join(action->space, *event);
+    return is_known;
+}
+
 /* `done` has the run's start, and then its steps so far. */
 static struct command *enqueue_step(struct action *action, struct recipe *recipe,
                                     const struct stored_step *step, const command_list *done)
@@ -82,8 +91,11 @@ static struct command *enqueue_step(struct action *action, struct recipe *recipe
     ARRAY_EACH(earlier, step->after)
         if (*earlier < done->count)
             order_join_command(order, done->items[*earlier]);
-    ARRAY_EACH(event, step->awaited)
-        is_obscure |= !events_join(action->space, *event);
+    is_obscure |= !join_awaited(action, step);
+    /* Where the order is not known, any step may come after any wait. */
+    if (recipe->is_serial && done->count == 1)
+        ARRAY_EACH(other, recipe->steps)
+            is_obscure |= !join_awaited(action, *other);
     if (is_obscure)
         order_obscure(order);
     if (step->awaited.count)
@@ -135,6 +147,10 @@ void runs_enqueue(struct action *action, const struct effect *effect, struct com
             ARRAY_PUSH(done, command);
             ARRAY_PUSH(all, command);
         }
+        /* Where the order is not known, any signal may come after any step. */
+        for (size_t i = 0; recipe && recipe->is_serial && i < recipe->steps.count; i++)
+            if (recipe->steps.items[i]->recorded)
+                events_record(action, recipe->steps.items[i]->recorded, ARRAY_LAST(done));
         /* A list that nobody waits for as a whole is over when its last step is. */
         if (done.count > 1) {
             object_note_use(owner, ARRAY_LAST(done));

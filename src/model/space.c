@@ -99,6 +99,13 @@ static void end_life(struct object *object)
             end_life(elders[i]);
 }
 
+/* A handle that is a small number, and no address, is unique only within its type. */
+static uint64_t key_of(uint64_t handle, const struct object_type *type)
+{
+    enum { SMALL_BITS = 16 };
+    return handle >> SMALL_BITS ? handle : (uintptr_t)type << SMALL_BITS | handle;
+}
+
 static bool is_allocation(const struct object *object)
 {
     return object->type == &allocation_type;
@@ -121,7 +128,8 @@ void space_forget(struct object *object)
     if (is_allocation(object))
         RB_REMOVE(allocation_tree, &object->space->allocations, object);
     else
-        map_remove(&object->space->handles, &object->handle, sizeof object->handle);
+        map_remove(&object->space->handles, &(uint64_t){key_of(object->handle, object->type)},
+                   sizeof(uint64_t));
     mark_released(object);
     object_forget_contents(object);
     object_drop(object);
@@ -143,7 +151,8 @@ void space_add(struct object *object)
                 space_forget(old);
         }
     } else {
-        struct object **slot = (struct object **)map_slot_number(&space->handles, object->handle);
+        struct object **slot = (struct object **)map_slot_number(
+            &space->handles, key_of(object->handle, object->type));
         struct object *old = *slot;
         *slot = object;
         if (old) {
@@ -153,6 +162,8 @@ void space_add(struct object *object)
             object_drop(old);
         }
     }
+    if (object_is(object, ROLE_CONTEXT))
+        space->context_type = object->type;
     object->is_listed = true;
     begin_life(object_hold(object));
 }
@@ -208,7 +219,7 @@ void space_resize(struct object *object, uint64_t size)
 struct object *space_find(const struct space *space, uint64_t handle,
                           const struct object_type *type)
 {
-    struct object *object = handle ? map_get_number(&space->handles, handle) : NULL;
+    struct object *object = handle ? map_get_number(&space->handles, key_of(handle, type)) : NULL;
     return object && (!type || object->type == type) ? object : NULL;
 }
 
@@ -262,6 +273,7 @@ void space_free(struct space *space)
     ARRAY_EACH(queue, space->busy_queues)
         object_drop(*queue);
     ARRAY_FREE(space->busy_queues);
+    command_drop(space->crossing);
     map_clear(&space->default_queues, unlist);
     map_clear(&space->device_contexts, unlist);
     map_clear(&space->handles, unlist);

@@ -36,8 +36,10 @@ struct space {
 
     struct map device_contexts, default_queues; /* contexts.h and queues.h; they hold them */
     ARRAY(struct object *) busy_queues;         /* the same */
-    uint64_t last_context;                      /* the handle that any thread made current last */
-    bool has_blurred_contexts;                  /* one may be a part of another */
+    struct command *crossing; /* the last that all queues of all contexts follow; held */
+    const struct object_type *context_type;
+    uint64_t last_context;             /* the handle that any thread made current last */
+    bool has_blurred_contexts;         /* one may be a part of another */
     uint64_t recipes, revised_recipes; /* how many were made, and how many may have changed since */
     bool has_captures;
     uint64_t lowest_address, highest_address; /* of all allocations so far */

@@ -3,6 +3,8 @@
 #include "model/queues.h"
 #include "model/recipe.h"
 
+enum { INNER_LIMIT = 1 << 16 };
+
 static struct recipe *capture_of(const struct object *object)
 {
     return object && object->recipe && object->recipe->is_capturing ? object->recipe : NULL;
@@ -78,6 +80,23 @@ static void add_accesses(const struct action *action, struct stored_step *step)
     }
 }
 
+/* A recipe inside another is one step of it. */
+static void add_inner_accesses(const struct action *action, const struct effect *runs,
+                               struct stored_step *step)
+{
+    const struct object *inner = action_object(action, runs->subject);
+    const struct recipe *recipe = inner ? inner->recipe : NULL;
+    if (!recipe || recipe->is_stale || recipe->number <= action->space->revised_recipes)
+        return;
+    ARRAY_EACH(each, recipe->steps) {
+        step->obscures |= (*each)->obscures || (*each)->awaited.count || (*each)->recorded;
+        for (size_t i = 0;
+             *each != step && i < (*each)->accesses.count && step->accesses.count < INNER_LIMIT;
+             i++)
+            ARRAY_PUSH(step->accesses, (*each)->accesses.items[i]);
+    }
+}
+
 static void describe_step(struct action *action, struct recipe *recipe, struct stored_step *step)
 {
     const struct call *call = action->call;
@@ -85,15 +104,17 @@ static void describe_step(struct action *action, struct recipe *recipe, struct s
     ARRAY_EACH(effect, call->function->meaning->effects) {
         if (!effect_holds(call, effect))
             continue;
+        step->obscures |= effect->verb == VERB_OBSCURES;
         has_order |= effect->verb == VERB_ENQUEUES ||
                      (effect->verb == VERB_APPENDS && effect->operands[KEY_AFTER]);
         if (is_ordering(effect))
             add_order(action, effect, recipe, step);
+        else if (effect->verb == VERB_RUNS)
+            add_inner_accesses(action, effect, step);
         else if (effect->verb == VERB_RESETS && !step->reset)
             step->reset = object_hold(action_object(action, effect->subject));
     }
     step->marking = action_marking(action, step->awaited.count);
-    step->obscures = action_does(action, VERB_OBSCURES);
     step->watches = action_does(action, VERB_WATCHES);
     if (has_order)
         add_accesses(action, step);

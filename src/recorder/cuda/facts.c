@@ -31,3 +31,17 @@ void cuda_note_loan(uint32_t status, uint64_t address_out, uint64_t size_out, bo
         size -= address - start;
     cuda_note_borrowed_memory((const void *)address, size, is_managed);
 }
+
+void cuda_see_attributes(uint64_t config)
+{
+    /* In CUlaunchConfig, and of CUlaunchAttribute, which starts with its id. */
+    enum { ATTRIBUTES = 40, COUNT = 48, SIZE = 72, LIMIT = 32 };
+    uint64_t count = capture_peek(config + COUNT, sizeof(uint32_t), 0);
+    uint64_t attributes = count ? capture_peek(config + ATTRIBUTES, sizeof(uint64_t), 0) : 0;
+    for (uint64_t i = 0; i < count && i < LIMIT; i++) {
+        uint64_t id = capture_peek(attributes + i * SIZE, sizeof(uint32_t), 0);
+        if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+            id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+            cuda_note_early_event();
+    }
+}

@@ -13,6 +13,7 @@ void cuda_resolved(uint32_t status, uint64_t address_out, uint64_t name);
 
 /* facts.c */
 void cuda_describe_context(uint32_t status, uint64_t context_out, uint64_t device);
+void cuda_see_attributes(uint64_t config);
 void cuda_ask_for_size(uint64_t *size_out, uint64_t *local);
 void cuda_note_loan(uint32_t status, uint64_t address_out, uint64_t size_out, bool is_managed);
 

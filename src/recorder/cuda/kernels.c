@@ -69,6 +69,10 @@ static const struct layout *ask_layout(uint64_t kernel, const char *question)
 
 static const struct layout *learn(uint64_t kernel)
 {
+    if (!cuda_real("cuFuncGetParamInfo") && !cuda_real("cuKernelGetParamInfo"))
+        table_notice(
+            "this CUDA driver does not tell a kernel's parameters, so they are not recorded "
+            "or checked; that needs CUDA 12.4");
     for (size_t i = 0; i < sizeof questions / sizeof questions[0]; i++) {
         uint32_t (*ask_name)(const char **, uint64_t) = cuda_real(questions[i].name);
         const char *name = NULL;

@@ -9,33 +9,37 @@
 #include "recorder/cuda/activity.h"
 #include "recorder/cuda/hook.h"
 
-enum { FLUSH_MICROSECONDS = 50 * 1000, CALLBACK_ID_LIMIT = 2048 };
+enum { FLUSH_MICROSECONDS = 50 * 1000, PATIENCE_SECONDS = 2, CALLBACK_ID_LIMIT = 2048 };
 
 static const uint32_t kinds[] = {CUPTI_KERNEL, CUPTI_COPY, CUPTI_FILL, CUPTI_PEER_COPY};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static enum { WAITING, RUNNING, OVER } state;
 static uint32_t owner; /* the identity of the process that runs it */
+static bool is_wanted; /* by the program */
 static void *subscriber;
 
-/* In a forked child the lock may be held for good, and CUPTI is not usable. */
+/* In a forked child the lock may be held for good, and CUPTI is not usable. And whoever starts
+ * CUPTI needs the dynamic loader's lock, which this thread has if it is in a library's constructor.
+ */
 static bool take_lock(void)
 {
     uint32_t known = __atomic_load_n(&owner, __ATOMIC_RELAXED);
-    return (!known || known == process->identity) && pthread_mutex_lock(&lock) == 0;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    return (!known || known == process->identity) && pthread_mutex_timedlock(&lock, &deadline) == 0;
 }
 
-static bool flush(void)
+static void flush(void)
 {
     if (!take_lock())
-        return false;
-    bool runs = state == RUNNING;
-    if (runs) {
+        return;
+    if (state == RUNNING) {
         cupti.ActivityFlushAll(0);
         activity_read_ahead();
     }
     pthread_mutex_unlock(&lock);
-    return runs;
 }
 
 void cuda_flush_times(void)
@@ -50,9 +54,10 @@ static void *keep_flushing(void *unused)
 {
     record_is_inside = true;
     pthread_setname_np(pthread_self(), "xputrace");
-    do
+    while (__atomic_load_n(&state, __ATOMIC_RELAXED) != OVER) {
         usleep(FLUSH_MICROSECONDS);
-    while (flush());
+        flush();
+    }
     return unused;
 }
 
@@ -118,6 +123,17 @@ static const char *start(void)
     return NULL;
 }
 
+/* With the lock. */
+static void hand_over(void)
+{
+    if (state == RUNNING)
+        release_cupti();
+    if (state != OVER)
+        table_notice("the program took CUPTI over for its own profiler, so its CUDA work has no "
+                     "device times from then on");
+    state = OVER;
+}
+
 void cuda_start_timing(void)
 {
     if (!settings.takes_device_times || !take_lock())
@@ -129,6 +145,8 @@ void cuda_start_timing(void)
         state = obstacle ? OVER : RUNNING;
         if (obstacle)
             table_notice(obstacle);
+        if (__atomic_load_n(&is_wanted, __ATOMIC_RELAXED))
+            hand_over();
         errno = saved;
     }
     pthread_mutex_unlock(&lock);
@@ -139,14 +157,12 @@ void *cupti_bind(const struct gate_library *library, const struct gate_function 
     (void)library;
     bool only_asks = fnmatch("cupti@(Get|Device|Supported|ComputeCapability)*", function->name,
                              FNM_EXTMATCH) == 0;
-    if (only_asks || !settings.takes_device_times || !take_lock())
+    if (only_asks || !settings.takes_device_times)
         return function->real;
-    if (state == RUNNING)
-        release_cupti();
-    if (state != OVER)
-        table_notice("the program took CUPTI over for its own profiler, so its CUDA work has no "
-                     "device times from then on");
-    state = OVER;
-    pthread_mutex_unlock(&lock);
+    __atomic_store_n(&is_wanted, true, __ATOMIC_RELAXED);
+    if (take_lock()) {
+        hand_over();
+        pthread_mutex_unlock(&lock);
+    }
     return function->real;
 }
