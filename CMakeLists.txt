@@ -27,11 +27,17 @@ if(NOT UTHASH_DIRECTORY OR NOT BSD_DIRECTORY OR NOT JANSSON_DIRECTORY OR NOT JAN
 endif()
 include_directories(SYSTEM ${UTHASH_DIRECTORY} ${BSD_DIRECTORY} ${JANSSON_DIRECTORY})
 
+# The program and libxputrace link the same objects. Hidden symbols keep those as fast as a program's.
+function(share_code name)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+endfunction()
+
 # One static library per folder of src/, linked to the folders that it may include.
 function(add_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  share_code(${name})
 endfunction()
 
 add_folder(base)
@@ -45,6 +51,7 @@ add_folder(format schema)
 add_folder(model format symbols text)
 add_folder(rules model ${JANSSON_LIBRARY})
 add_subdirectory(src/views)
+add_subdirectory(src/library)
 
 set_source_files_properties(src/rules/suppressions.c PROPERTIES
   OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/share/default-suppressions.txt)

@@ -19,6 +19,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(symbols STATIC ${sources})
+share_code(symbols)
 target_include_directories(symbols SYSTEM PRIVATE ${DW_INCLUDE_DIRECTORY})
 target_link_libraries(symbols
   PUBLIC base
