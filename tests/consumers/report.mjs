@@ -131,6 +131,14 @@ const tours = {
     return seen;
   },
 
+  // For docs/report.md: milliseconds from the start of navigation until the page has been drawn.
+  open: (page) =>
+    page.evaluate(async () => {
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+      return Math.round(performance.now());
+    }),
+
   async empty(page) {
     await page.locator("#stage").press("ArrowRight");
     return { verdict: await text(page, "#verdict"), found: await search(page, "x") };

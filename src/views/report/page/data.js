@@ -67,26 +67,23 @@
 /** @param {number[]} numbers */
 function unpackSlices(numbers) {
   const slices = [];
-  for (let at = 0, begin = 0, call = 0; at < numbers.length; at += 10) {
-    const [track, depth, delay, length, name, details, place, step, folded, busy] = numbers.slice(
-      at,
-      at + 10,
-    );
-    begin += delay;
-    call += step;
-    const end = begin + length;
-    slices.push({
-      track,
-      depth,
-      begin,
-      end,
-      name,
-      details,
-      place,
-      call,
-      folded,
-      busy: folded ? busy : length,
-    });
+  let [at, begin, call] = [0, 0, 0];
+  const next = () => numbers[at++];
+  while (at < numbers.length) {
+    const slice = {
+      track: next(),
+      depth: next(),
+      begin: (begin += next()),
+      end: begin + next(),
+      name: next(),
+      details: next(),
+      place: next(),
+      call: (call += next()),
+      folded: next(),
+      busy: next(),
+    };
+    if (!slice.folded) slice.busy = slice.end - slice.begin;
+    slices.push(slice);
   }
   return slices.sort((a, b) => a.begin - b.begin);
 }

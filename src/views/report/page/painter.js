@@ -104,7 +104,8 @@ class Painter {
     eachVisible(row, view, width - GUTTER, (slice, left, right, filled) => {
       const strength = matches && !matches.test(slice) ? 0.3 : 1;
       const room = right - left;
-      pen.globalAlpha = strength * Math.min(1, 0.4 + 0.6 * filled);
+      pen.globalAlpha =
+        strength * Math.min(slice.folded && room > 28 ? 0.55 : 1, 0.4 + 0.6 * filled);
       this.rectangle(
         this.colours[slice.name],
         GUTTER + left,
@@ -117,7 +118,7 @@ class Painter {
       if (room < 28) return;
       const title = this.timeline.titleOf(slice);
       const text = pen.measureText(title).width > room - 7 ? briefTitle(title) : title;
-      this.label("on-slice", text, GUTTER + left + 3, y + 9.5, room - 7);
+      this.label(slice.folded ? "ink" : "on-slice", text, GUTTER + left + 3, y + 9.5, room - 7);
     });
     pen.globalAlpha = 1;
   }
