@@ -8,6 +8,15 @@ EMBED_TEXT(sycl_meaning, "api/sycl/meaning.api");
 EMBED_TEXT(cuda_meaning, "api/cuda/meaning.api");
 EMBED_TEXT(level_zero_meaning, "api/level-zero/meaning.api");
 EMBED_TEXT(nvtx_meaning, "api/nvtx/meaning.api");
+EMBED_TEXT(hsa_meaning, "api/hsa/meaning.api");
+EMBED_TEXT(atp_meaning, "api/atp/meaning.api");
+
+EMBED_TEXT(opencl_interface, "api/opencl/interface.api");
+EMBED_TEXT(opencl_shapes, "api/opencl/shapes.api");
+EMBED_TEXT(atp_interface, "api/atp/interface.api");
+EMBED_TEXT(atp_shapes, "api/atp/shapes.api");
+EMBED_TEXT(hsa_interface, "api/hsa/interface.api");
+EMBED_TEXT(nvtx_interface, "api/nvtx/interface.api");
 
 static const struct {
     const char *api, *text;
@@ -18,7 +27,17 @@ static const struct {
     {"cuda", cuda_meaning},
     {"level-zero", level_zero_meaning},
     {"nvtx", nvtx_meaning},
+    {"hsa", hsa_meaning},
+    {"opencl", atp_meaning},
 };
+
+char *catalog_imported_layout(const char *api)
+{
+    if (strcmp(api, "opencl") == 0)
+        return memory_format("%s%s%s%s", opencl_interface, atp_interface, opencl_shapes,
+                             atp_shapes);
+    return memory_string(strcmp(api, "hsa") == 0 ? hsa_interface : nvtx_interface);
+}
 
 struct entry {
     struct script layout, meaning;

@@ -17,4 +17,8 @@ const struct function *catalog_undescribed(struct catalog *catalog, struct schem
                                            const char *name);
 void catalog_free(struct catalog *catalog);
 
+/* The text of the layout of opencl, hsa or nvtx for an imported trace, which brings none. The
+ * caller frees it. */
+char *catalog_imported_layout(const char *api);
+
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "format/atp/atp.h"
 
 enum { DAMAGE_LIMIT = 16 };
 
@@ -158,7 +159,7 @@ static int compare_starts(const void *first, const void *second)
     return COMPARE((*a)->start_time, (*b)->start_time);
 }
 
-struct recording *recording_open(const char *path, struct error *error)
+static struct recording *open_folder(const char *path, struct error *error)
 {
     if (!recording_check_format(path, error))
         return NULL;
@@ -177,10 +178,52 @@ struct recording *recording_open(const char *path, struct error *error)
     return recording;
 }
 
+static void remove_folder(char *folder)
+{
+    struct error ignored;
+    if (folder)
+        file_remove_tree(folder, &ignored);
+    free(folder);
+}
+
+static struct recording *open_trace(const char *path, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : P_tmpdir;
+    char *folder = memory_format("%s/xputrace-atp.XXXXXX", parent), *damage = NULL;
+    if (!mkdtemp(folder)) {
+        error_from_errno(error, "cannot make a recording in %s", parent);
+        free(folder);
+        return NULL;
+    }
+    struct recording *recording =
+        atp_convert(path, folder, &damage, error) ? open_folder(folder, error) : NULL;
+    if (!recording) {
+        remove_folder(folder);
+        free(damage);
+        return NULL;
+    }
+    if (damage)
+        ARRAY_PUSH(recording->damage, damage);
+    /* Only the schemas are looked up by the recording's path, and users know it by the file's. */
+    ARRAY_EACH(process, recording->processes)
+        process_learn(*process);
+    free(recording->path);
+    recording->path = memory_string(path);
+    recording->imported_into = folder;
+    return recording;
+}
+
+struct recording *recording_open(const char *path, struct error *error)
+{
+    return atp_is_trace(path) ? open_trace(path, error) : open_folder(path, error);
+}
+
 void recording_close(struct recording *recording)
 {
     if (!recording)
         return;
+    remove_folder(recording->imported_into);
     ARRAY_EACH(process, recording->processes)
         process_free(*process);
     ARRAY_EACH(launch, recording->launches) {

@@ -14,7 +14,8 @@ struct launch {
 
 struct recording {
     char *path;
-    uint64_t origin; /* the real time, in nanoseconds, from which all times count */
+    char *imported_into; /* for an .atp file, the temporary folder that it is read from */
+    uint64_t origin;     /* the real time, in nanoseconds, from which all times count */
     ARRAY(struct launch *) launches;
     ARRAY(struct process *) processes; /* in order of discovery */
     struct map known_names;
@@ -27,6 +28,7 @@ bool recording_check_format(const char *path, struct error *error);
 /* Whether the folder is a recording of any version. */
 bool recording_exists(const char *path);
 
+/* Of a recording's folder, or of an .atp file. */
 struct recording *recording_open(const char *path, struct error *error);
 void recording_close(struct recording *recording);
 /* Finds new launches and processes, and which of them are still running. */
