@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "cli/hooks.h"
+#include "cli/rcp_rules.h"
 
 /* Its place among the words, or -1 with an error that lists them. */
 static int choose(const char *value, const char *words, struct error *error)
@@ -27,7 +28,8 @@ static bool set_stacks(struct options *options, const char *value, struct error 
 
 static bool set_split(struct options *options, const char *value, struct error *error)
 {
-    options->split = SPLIT_SHAPE + choose(value, "shape, size, device, queue, range", error);
+    options->split =
+        SPLIT_SHAPE + choose(value, "shape, size, device, queue, range, context", error);
     return options->split != SPLIT_NONE;
 }
 
@@ -104,6 +106,12 @@ static bool disable(struct options *options, const char *value, struct error *er
     return parsed;
 }
 
+static bool choose_rcp_rules(struct options *options, const char *value, struct error *error)
+{
+    options->has_chosen_rules = true;
+    return rcp_rules_load(value, &options->disabled_rules, error);
+}
+
 static bool set_fail_on(struct options *options, const char *value, struct error *error)
 {
     int choice = choose(value, "error, warning, advice, never", error);
@@ -174,11 +182,12 @@ const struct option_row option_rows[] = {
     {"follow", 'f', FOR_LOG, NULL, "go on while the recording is being written", STORE(follows)},
     {"verbose", 'v', FOR_LOG | FOR_TABLES | FOR_GATES, NULL, "cut nothing short", STORE(shows_all)},
     {"addresses", 0, FOR_LOG, NULL, "show addresses in place of objects' numbers", STORE(shows_addresses)},
-    {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue or range", set_split, 0},
+    {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue, range or context", set_split, 0},
     {"weight", 0, FOR_EXPORTS, "TIME", "what a folded stack weighs: host (the default) or device time", set_weight, 0},
 
     {"enable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
     {"disable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "leave these rules or severities out", disable, 0},
+    {"rcp-rules", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "choose rules by a rules file of RCP's analyzer", choose_rcp_rules, 0},
     {"suppressions", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "hide the findings that FILE names", add_suppressions, 0},
     {"no-default-suppressions", 0, FOR_FINDINGS, NULL, "also show what frameworks keep until exit", STORE(skips_default_suppressions)},
     {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", generate_suppressions, 0},

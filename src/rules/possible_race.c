@@ -1,3 +1,4 @@
+#include "format/recording.h"
 #include "model/conflicts.h"
 #include "rules/phrases.h"
 #include "rules/pools.h"
@@ -12,6 +13,9 @@ static bool has_certain_race(const struct action *action, const struct command *
 
 static void before(struct check *check, const struct action *action)
 {
+    /* Such a trace does not say which arguments are const, so any two readers would conflict. */
+    if (check->process->process->recording->imported_into)
+        return;
     const struct command *reported = NULL;
     ARRAY_EACH(conflict, action->conflicts) {
         const struct command *later = conflict->later_command;

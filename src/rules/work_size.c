@@ -1,6 +1,9 @@
+#include "format/recording.h"
 #include "rules/phrases.h"
 
 enum { LANES = 32, SMALL_GROUP = 64 };
+/* An imported trace does not say how large its GPU is. It is one of AMD's of that time. */
+enum { IMPORTED_LANES = 64, IMPORTED_ITEMS = 40 * IMPORTED_LANES };
 
 static uint64_t volume(const uint64_t sizes[3])
 {
@@ -8,6 +11,11 @@ static uint64_t volume(const uint64_t sizes[3])
 }
 
 enum flaw { NO_FLAW, FEW_GROUPS, FEW_ITEMS, RAGGED_GROUP };
+
+static enum flaw find_imported_flaw(uint64_t global, uint64_t local)
+{
+    return global < IMPORTED_ITEMS ? FEW_ITEMS : local % IMPORTED_LANES ? RAGGED_GROUP : NO_FLAW;
+}
 
 static enum flaw find_flaw(const struct queue_state *device, uint64_t global, uint64_t local)
 {
@@ -28,8 +36,13 @@ static void after(struct check *check, const struct action *action)
     if (!facts.knows_device && action->queue->context)
         facts.compute_units = action->queue->context->compute_units;
     struct launch_shape shape = action_shape(action);
-    uint64_t global = facts.compute_units ? volume(shape.global) : 0, local = volume(shape.local);
-    enum flaw flaw = global > 1 ? find_flaw(device, global, local) : NO_FLAW;
+    uint64_t global = volume(shape.global), local = volume(shape.local);
+    bool is_imported =
+        facts.knows_device && !facts.is_cpu && check->process->process->recording->imported_into;
+    enum flaw flaw = global <= 1           ? NO_FLAW
+                     : is_imported         ? find_imported_flaw(global, local)
+                     : facts.compute_units ? find_flaw(device, global, local)
+                                           : NO_FLAW;
     struct finding *finding =
         flaw ? check_report(check, (struct report){.origin = origin_of(action->call),
                                                    .time = action_time(action)})
@@ -42,7 +55,10 @@ static void after(struct check *check, const struct action *action)
         text_format(
             &message,
             " has work-groups of %lu; a multiple of %d, from %d on, keeps a GPU's lanes busy",
-            local, LANES, SMALL_GROUP);
+            local, is_imported ? IMPORTED_LANES : LANES, SMALL_GROUP);
+    else if (is_imported)
+        text_format(&message, " has %lu work-items; a GPU needs about %d to be busy", global,
+                    IMPORTED_ITEMS);
     else
         text_format(&message, " has %lu work-%s%s for %u compute units",
                     flaw == FEW_GROUPS ? global / local : global,

@@ -76,7 +76,7 @@ void summary_write_csv(const struct summary *summary)
     text_add(out, ",device_ns,timed,part\n");
     write_calls(out, summary);
     write_work(out, "kernel", &summary->work.kernels);
-    write_work(out, "transfer", &summary->work.transfers);
+    write_work(out, "transfer", &summary->work.transfers_by_direction);
     text_format(out, "peak-memory,,all,,,%lu,,,,,,,,,\n", summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         text_format(out, "peak-memory,,%s,,,%lu,,,,,,,,,\n", memory_kind_names[kind],

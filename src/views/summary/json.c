@@ -128,6 +128,64 @@ static void write_devices(struct text *out, const struct parts *parts)
     text_add(out, "],\n");
 }
 
+static void write_contexts(struct text *out, const struct context_table *contexts)
+{
+    const char *separator = "";
+    const struct context_row *row;
+    text_add(out, " \"contexts\": [");
+    MAP_EACH(row, &contexts->rows) {
+        text_format(out, "%s\n  {\"name\": ", separator);
+        text_json(out, row->name);
+        text_format(out, ", \"queues\": %lu, \"buffers\": %lu, \"images\": %lu, \"launches\": %lu",
+                    row->queues, row->buffers, row->images, row->kernels.count);
+        write_measured(out, "kernel_ns", row->kernels.timed, row->kernels.device_time);
+        text_format(out, ", \"transfers\": %lu, \"bytes\": %lu", row->transfers.count,
+                    row->transfers.bytes);
+        write_measured(out, "transfer_ns", row->transfers.timed, row->transfers.device_time);
+        text_char(out, '}');
+        separator = ",";
+    }
+    text_add(out, "],\n");
+}
+
+static void write_sizes(struct text *out, const char *key, const uint64_t sizes[3])
+{
+    text_format(out, sizes[0] ? ", \"%s\": [%lu, %lu, %lu]" : ", \"%s\": null", key, sizes[0],
+                sizes[1], sizes[2]);
+}
+
+static void write_long_run(struct text *out, const struct long_run *run)
+{
+    write_name(out, &(struct work_row){.name = run->name});
+    text_format(out, ", \"begin_ns\": %ld, \"device_ns\": %lu", run->begin, run->time);
+    if (run->name->kind == EXECUTION_KERNEL) {
+        write_sizes(out, "global_size", run->submitted->shape.global);
+        write_sizes(out, "group_size", run->submitted->shape.local);
+    } else {
+        text_format(out, ", \"bytes\": %lu", run->bytes);
+        write_measured(out, "bytes_per_second", run->time, long_run_bandwidth(run));
+    }
+    text_add(out, ", \"context\": ");
+    text_json(out, run->submitted->context ? run->submitted->context->name : NULL);
+    text_add(out, ", \"queue\": ");
+    text_json(out, run->queue);
+    text_add(out, ", \"device\": ");
+    text_json(out, run->device);
+    text_format(out, ", \"pid\": %d, \"tid\": %d, \"sequence\": %lu", run->pid, run->tid,
+                run->sequence);
+}
+
+static void write_longest(struct text *out, const char *key, const struct longest *longest)
+{
+    text_format(out, " \"%s\": [", key);
+    for (size_t i = 0; i < longest->count; i++) {
+        text_add(out, i ? ",\n  {" : "\n  {");
+        write_long_run(out, &longest->runs[i]);
+        text_char(out, '}');
+    }
+    text_add(out, "],\n");
+}
+
 static void write_verdict(struct text *out, const struct budget *budget)
 {
     enum time_use bound = bottleneck_of(budget), steady = bottleneck_of_steady_state(budget);
@@ -161,12 +219,15 @@ void summary_write_json(const struct summary *summary, const struct recording *r
     write_processes(out, recording);
     write_calls(out, summary);
     write_work(out, "kernels", &summary->work.kernels, summary->parts.split);
-    write_work(out, "transfers", &summary->work.transfers, summary->parts.split);
+    write_work(out, "transfers", &summary->work.transfers_by_direction, summary->parts.split);
     write_work(out, "other_commands", &summary->work.others, summary->parts.split);
     write_work(out, "lines", &summary->work.lines, SPLIT_NONE);
     if (summary->parts.split == SPLIT_RANGE)
         write_ranges(out, &summary->parts);
     write_devices(out, &summary->parts);
+    write_contexts(out, &summary->contexts);
+    write_longest(out, "longest_kernels", &summary->longest_kernels);
+    write_longest(out, "longest_transfers", &summary->longest_transfers);
     text_format(out, " \"host_wait_ns\": %lu, \"dropped_device_times\": %lu,\n", summary->wait_time,
                 summary->executions.dropped);
     write_verdict(out, &summary->budget);

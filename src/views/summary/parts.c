@@ -6,7 +6,7 @@
 /* Names such as "step 41" would grow without end. */
 enum { PART_LIMIT = 10000, RANGE_NAME_LIMIT = 1000 };
 
-const char *const split_names[] = {"", "shape", "size", "device", "queue", "range"};
+const char *const split_names[] = {"", "shape", "size", "device", "queue", "range", "context"};
 
 /* The part of the name that was written. */
 static struct part *take_part(struct parts *parts)
@@ -95,6 +95,11 @@ static struct device *device_of(struct parts *parts, const struct object *queue)
     return *device;
 }
 
+const char *parts_device_name(struct parts *parts, const struct object *queue)
+{
+    return device_of(parts, queue)->name;
+}
+
 static void learn_of_queues(struct parts *parts, const struct action *action)
 {
     const struct effect *creates = function_effect(action->call->function, VERB_CREATES);
@@ -151,6 +156,15 @@ static void text_extent(struct text *out, const uint64_t sizes[3])
         text_format(out, "%s%lu", i ? "x" : "", sizes[i]);
 }
 
+void text_shape(struct text *out, const struct launch_shape *shape)
+{
+    text_extent(out, shape->global);
+    if (shape->local[0]) {
+        text_add(out, " / ");
+        text_extent(out, shape->local);
+    }
+}
+
 static struct part *part_of_launch(struct parts *parts, const struct action *action)
 {
     struct text *name = &parts->name;
@@ -165,20 +179,23 @@ static struct part *part_of_launch(struct parts *parts, const struct action *act
         text_format(name, " item%s", plural(items));
         return take_part(parts);
     }
-    text_extent(name, shape.global);
-    if (shape.local[0]) {
-        text_add(name, " / ");
-        text_extent(name, shape.local);
-    }
+    text_shape(name, &shape);
     return take_part(parts);
 }
 
-static struct part *part_of_queue(struct parts *parts, const struct object *queue)
+void text_numbered(struct text *out, const struct object *object)
 {
-    const struct process *process = queue->space->process->process;
-    text_format(&parts->name, "%s#%lu", queue->noun, queue->number);
+    const struct process *process = object->space->process->process;
+    text_format(out, "%s#%lu", object->noun, object->number);
     if (process->recording->processes.count > 1)
-        text_format(&parts->name, " of %d", process->control.pid);
+        text_format(out, " of %d", process->control.pid);
+}
+
+static struct part *part_of_object(struct parts *parts, const struct object *object)
+{
+    if (!object)
+        return NULL;
+    text_numbered(&parts->name, object);
     return take_part(parts);
 }
 
@@ -193,7 +210,9 @@ struct part *parts_of_action(struct parts *parts, const struct action *action)
         text_add(&parts->name, device_of(parts, action->queue)->name);
         return take_part(parts);
     case SPLIT_QUEUE:
-        return action->queue ? part_of_queue(parts, action->queue) : NULL;
+        return part_of_object(parts, action->queue);
+    case SPLIT_CONTEXT:
+        return part_of_object(parts, action->queue ? action->queue->context : NULL);
     case SPLIT_RANGE:
         label = labels_innermost(&parts->labels, action->call->thread);
         return label ? label->data : NULL;

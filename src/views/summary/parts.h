@@ -8,7 +8,16 @@
 #include "text/text.h"
 #include "views/summary/coverage.h"
 
-enum split { SPLIT_NONE, SPLIT_SHAPE, SPLIT_SIZE, SPLIT_DEVICE, SPLIT_QUEUE, SPLIT_RANGE, SPLITS };
+enum split {
+    SPLIT_NONE,
+    SPLIT_SHAPE,
+    SPLIT_SIZE,
+    SPLIT_DEVICE,
+    SPLIT_QUEUE,
+    SPLIT_RANGE,
+    SPLIT_CONTEXT,
+    SPLITS
+};
 
 extern const char *const split_names[SPLITS];
 
@@ -52,5 +61,12 @@ struct part *parts_of_action(struct parts *parts, const struct action *action);
 /* The same for a copy or a fill, whose action's part is given. */
 struct part *parts_of_bytes(struct parts *parts, struct part *of_action, uint64_t bytes);
 void parts_add_execution(struct parts *parts, const struct execution *execution);
+/* `queue` may be NULL. */
+const char *parts_device_name(struct parts *parts, const struct object *queue);
+
+/* "queue#1", with its process if there are several. */
+void text_numbered(struct text *out, const struct object *object);
+/* "1024x768 / 16x16". */
+void text_shape(struct text *out, const struct launch_shape *shape);
 
 #endif

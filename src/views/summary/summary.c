@@ -113,28 +113,44 @@ static void count_call(struct observer *observer, const struct action *action)
     if (call->is_beneath)
         return;
     bool is_first_launch = action->work.count && !call->failed && count_work(summary, action, time);
-    if (!call->failed)
+    if (!call->failed) {
         count_fill(summary, action, time);
+        context_table_add_action(&summary->contexts, action);
+    }
     summary->wait_time += action_waits(action) ? time : 0;
     if (call->has_returned)
         budget_add_call(keeper_of(summary, call->thread->process), action, is_first_launch);
 }
 
-static uint64_t tag_with_part(void *context, const struct action *action)
+static uint64_t tag_submission(void *context, const struct action *action)
 {
-    struct parts *parts = &((struct summary *)context)->parts;
+    /* A program may never use one shape twice. */
+    enum { SHAPE_LIMIT = 1 << 16 };
+    struct summary *summary = context;
+    struct parts *parts = &summary->parts;
     struct part *part = parts_of_action(parts, action);
     if (!action_does(action, VERB_RUNS))
         part = parts_of_bytes(parts, part,
                               action->work.count ? action->work.items[0].bytes
                                                  : action_filled_bytes(action));
-    return (uintptr_t)part;
+    struct submitted key = {.part = part,
+                            .context = context_table_row(&summary->contexts, action->queue)};
+    if (action_does(action, VERB_LAUNCHES))
+        key.shape = action_shape(action);
+    if (map_count(&summary->submitted) >= SHAPE_LIMIT &&
+        !map_get(&summary->submitted, &key, sizeof key))
+        key.shape = (struct launch_shape){0};
+    void **shared = map_slot(&summary->submitted, &key, sizeof key);
+    if (!*shared)
+        *shared = memory_copy(&key, sizeof key);
+    return (uintptr_t)*shared;
 }
 
 static void count_execution(void *context, const struct execution *execution)
 {
     struct summary *summary = context;
-    struct part *part = (struct part *)execution->submitter.tag;
+    const struct submitted *submitted = (const struct submitted *)execution->submitter.tag;
+    struct part *part = submitted->part;
     uint64_t time = execution->end - execution->begin;
     struct work_source source = {execution->process, execution->submitter.origin,
                                  work_name(&summary->work, execution->kind, execution->name),
@@ -151,6 +167,11 @@ static void count_execution(void *context, const struct execution *execution)
         part->device_time += time;
     }
     parts_add_execution(&summary->parts, execution);
+    context_row_add_execution(submitted->context, execution);
+    if (execution->kind <= EXECUTION_COPY)
+        longest_offer(execution->kind == EXECUTION_KERNEL ? &summary->longest_kernels
+                                                          : &summary->longest_transfers,
+                      &summary->parts, source.name, execution);
     struct budget_keeper *keeper = keeper_of(summary, execution->process);
     budget_add_execution(keeper, execution,
                          execution->kind == EXECUTION_KERNEL && is_new(&keeper->run, source.name));
@@ -234,6 +255,10 @@ static void summary_free(struct view *view)
     ARRAY_FREE(summary->calls);
     work_free(&summary->work);
     parts_free(&summary->parts);
+    context_table_free(&summary->contexts);
+    longest_free(&summary->longest_kernels);
+    longest_free(&summary->longest_transfers);
+    map_clear(&summary->submitted, free);
     free(summary);
 }
 
@@ -247,7 +272,7 @@ struct summary *summary_new(const struct view_options *options, enum split split
         .free = summary_free,
     };
     summary->executions =
-        (struct executions){.context = summary, .executed = count_execution, .tag = tag_with_part};
+        (struct executions){.context = summary, .executed = count_execution, .tag = tag_submission};
     summary->work.places = options->frames ? places_new(options->frames) : NULL;
     summary->parts.split = split;
     return summary;

@@ -4,7 +4,7 @@
 
 #include "views/summary/budget.h"
 #include "views/summary/histogram.h"
-#include "views/summary/work.h"
+#include "views/summary/longest.h"
 #include "views/view.h"
 
 struct call_row {
@@ -17,12 +17,15 @@ struct summary {
     struct view view;
     ARRAY(struct call_row *) by_number; /* a function's; several may share a row */
     struct map calls_by_name;
-    struct map keepers; /* each living process's budget */
+    struct map keepers;   /* each living process's budget */
+    struct map submitted; /* what the executions' tags point to */
     struct executions executions;
 
     ARRAY(struct call_row *) calls; /* the costliest first, once settled */
     struct work_tables work;
     struct parts parts;
+    struct context_table contexts;
+    struct longest longest_kernels, longest_transfers;
     uint64_t wait_time;   /* of all threads, in waits and blocking commands */
     struct budget budget; /* of the process with the longest steady state */
     /* The most that any one process had at once. */

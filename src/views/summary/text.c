@@ -215,6 +215,68 @@ static void print_devices(const struct summary *summary)
     print_table(summary, "Devices", "", &table, 0);
 }
 
+static void print_contexts(const struct summary *summary)
+{
+    struct columns table = columns_new(
+        "queues,buffers,images,launches,kernel time,transfers,size,transfer time,context");
+    const struct context_row *row;
+    MAP_EACH(row, &summary->contexts.rows) {
+        count_cell(&table, row->queues);
+        count_cell(&table, row->buffers);
+        count_cell(&table, row->images);
+        count_cell(&table, row->kernels.count);
+        measured_cell(&table, row->kernels.timed, row->kernels.device_time);
+        count_cell(&table, row->transfers.count);
+        text_size(&table.cell, row->transfers.bytes);
+        columns_end_cell(&table);
+        measured_cell(&table, row->transfers.timed, row->transfers.device_time);
+        name_cell(&table, row->name, SIZE_MAX);
+    }
+    print_table(summary, "Contexts", "", &table, 0);
+}
+
+static void print_longest(const struct summary *summary, const char *title, const char *headings,
+                          const struct longest *longest)
+{
+    if (!longest->count)
+        return;
+    struct columns table = columns_new(headings);
+    for (const struct long_run *run = longest->runs; run < longest->runs + longest->count; run++) {
+        time_cell(&table, run->time);
+        bytes_cells(&table, &(struct work_figures){.bytes = run->bytes,
+                                                   .timed_bytes = run->bytes,
+                                                   .device_time = run->time});
+        text_format(&table.cell, "%d", run->tid);
+        columns_end_cell(&table);
+        count_cell(&table, run->sequence);
+        text_safe(&table.cell,
+                  summary->view.options.shows_all ? run->name->whole : run->name->shortened);
+        if (run->submitted->shape.global[0]) {
+            text_add(&table.cell, "  [");
+            text_shape(&table.cell, &run->submitted->shape);
+            text_char(&table.cell, ']');
+        }
+        if (run->queue)
+            text_format(&table.cell, "  on %s", run->queue);
+        columns_end_cell(&table);
+    }
+    print_table(summary, title, "", &table, 0);
+}
+
+#define RUN_FIGURES "device time,size,bandwidth,thread,call"
+
+/* What one screen has no room for. */
+static void print_details(const struct summary *summary)
+{
+    print_longest(summary, "Longest kernels", RUN_FIGURES ",kernel", &summary->longest_kernels);
+    print_longest(summary, "Longest transfers", RUN_FIGURES ",direction",
+                  &summary->longest_transfers);
+    if (map_count(&summary->contexts.rows))
+        print_contexts(summary);
+    if (summary->parts.devices.count)
+        print_devices(summary);
+}
+
 static void begin_figure(struct text *out, const char *title)
 {
     text_colour(out, BOLD);
@@ -307,12 +369,12 @@ void summary_write_text(const struct summary *summary, const struct recording *r
         return;
     print_heading(out, recording);
     print_all_calls(summary);
-    print_all_work(summary, recording->launches.count &&
+    print_all_work(summary, recording->launches.count && !recording->imported_into &&
                                 recording->launches.items[0]->page.stack_level < STACKS_COMMANDS);
     if (summary->parts.ranges.count)
         print_ranges(summary);
-    if (summary->parts.devices.count && !summary->view.options.row_limit)
-        print_devices(summary);
+    if (!summary->view.options.row_limit)
+        print_details(summary);
     text_end_line(out);
     print_totals(summary);
     print_verdict(summary, recording);

@@ -1,6 +1,7 @@
 #include "views/summary/work.h"
 
 #include "base/hash.h"
+#include "model/names.h"
 #include "text/short_names.h"
 
 struct work_name *work_name(struct work_tables *tables, enum execution_kind kind, const char *name)
@@ -132,6 +133,10 @@ void work_settle(struct work_tables *tables)
     settle_rows(&tables->transfers);
     settle_rows(&tables->others);
     settle_rows(&tables->lines);
+    for (enum direction direction = 0; direction < DIRECTIONS; direction++)
+        ARRAY_EACH(row, tables->transfers)
+            if (strcmp((*row)->name->whole, direction_names[direction]) == 0)
+                ARRAY_PUSH(tables->transfers_by_direction, *row);
 }
 
 static void name_free(void *pointer)
@@ -151,6 +156,7 @@ void work_free(struct work_tables *tables)
     map_clear(&tables->lines_by_key, free);
     ARRAY_FREE(tables->kernels);
     ARRAY_FREE(tables->transfers);
+    ARRAY_FREE(tables->transfers_by_direction);
     ARRAY_FREE(tables->others);
     ARRAY_FREE(tables->lines);
     if (tables->places)

@@ -33,6 +33,7 @@ struct work_tables {
     struct map names[EXECUTION_OTHER + 1], rows_by_key, lines_by_stack, lines_by_key;
     /* The costliest first, once settled. */
     work_rows kernels, transfers, others, lines;
+    work_rows transfers_by_direction; /* the order that scripts know */
 };
 
 /* Which work, and from where. */

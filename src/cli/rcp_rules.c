@@ -1,0 +1,73 @@
+#include "cli/rcp_rules.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/list.h"
+#include "base/nearest.h"
+#include "rules/rule.h"
+
+#define PREFIX "APITrace.APIRules."
+
+static const struct {
+    const char *theirs, *ours;
+} counterparts[] = {
+    {"RefTracker", "memory-leak,object-leak,double-free"},
+    {"RetCodeAnalyzer", "failed-call"},
+    {"DeprecatedFunctionAnalyzer", "deprecated-call"},
+    {"BlockingWrite", "blocking-transfer"},
+    {"BadWorkGroupSize", "work-size"},
+    {"DataTransferAnalyzer", "slow-memory"},
+    {"SyncAnalyzer", "redundant-sync"},
+    {"HSARetCodeAnalyzer", "failed-call"},
+    {"HSARefTracker", ""},
+};
+
+static uint64_t rules_named(const char *ids)
+{
+    uint64_t set = 0;
+    for (size_t i = 0; i < rule_count; i++)
+        set |= (uint64_t)list_contains(ids, ',', rules[i]->id) << i;
+    return set;
+}
+
+static bool read_line(char *line, bool *is_on, struct error *error)
+{
+    char *rest, *name = strtok_r(line, "= \t", &rest);
+    if (!name || *name == '#')
+        return true;
+    const char *value = strtok_r(NULL, "= \t", &rest);
+    if (strncasecmp(name, PREFIX, strlen(PREFIX)) != 0 || !value || strtok_r(NULL, " \t", &rest) ||
+        (strcasecmp(value, "True") != 0 && strcasecmp(value, "False") != 0))
+        return error_set(error, "a line should be " PREFIX "NAME=True or False");
+    struct nearest nearest = {.typed = name + strlen(PREFIX)};
+    for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
+        nearest_offer(&nearest, counterparts[i].theirs);
+        if (strcasecmp(counterparts[i].theirs, nearest.typed) == 0) {
+            is_on[i] = strcasecmp(value, "True") == 0;
+            return true;
+        }
+    }
+    return error_set(error, "RCP has no rule '%.100s'; the nearest is '%s'", nearest.typed,
+                     nearest.word);
+}
+
+/* As in RCP, a rule that the file does not name is off. */
+bool rcp_rules_load(const char *path, uint64_t *disabled, struct error *error)
+{
+    enum { FILE_LIMIT = 1 << 20 };
+    char *text = file_read_text(path, FILE_LIMIT, error), *rest = text;
+    bool is_on[COUNT_OF(counterparts)] = {0}, is_read = text;
+    struct error cause;
+    for (unsigned number = 1; is_read && rest; number++)
+        is_read = read_line(strsep(&rest, "\n"), is_on, &cause) ||
+                  error_set(error, "%s:%u: %s", path, number, cause.message);
+    free(text);
+    uint64_t known = 0, wanted = 0;
+    for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
+        known |= rules_named(counterparts[i].ours);
+        wanted |= is_on[i] ? rules_named(counterparts[i].ours) : 0;
+    }
+    *disabled = (*disabled | known) & ~wanted;
+    return is_read;
+}
