@@ -55,8 +55,8 @@ add_subdirectory(src/library)
 
 set_source_files_properties(src/rules/suppressions.c PROPERTIES
   OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/share/default-suppressions.txt)
-file(GLOB meanings CONFIGURE_DEPENDS api/*/meaning.api)
-set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${meanings}")
+file(GLOB embedded CONFIGURE_DEPENDS api/*/*.api)
+set_source_files_properties(src/format/catalog.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(xputrace ${sources})

@@ -19,7 +19,7 @@ static const struct {
     {"BadWorkGroupSize", "work-size"},
     {"DataTransferAnalyzer", "slow-memory"},
     {"SyncAnalyzer", "redundant-sync"},
-    {"HSARetCodeAnalyzer", "failed-call"},
+    {"HSARetCodeAnalyzer", ""},
     {"HSARefTracker", ""},
 };
 
@@ -31,7 +31,7 @@ static uint64_t rules_named(const char *ids)
     return set;
 }
 
-static bool read_line(char *line, bool *is_on, struct error *error)
+static bool read_line(char *line, uint64_t *disabled, struct error *error)
 {
     char *rest, *name = strtok_r(line, "= \t", &rest);
     if (!name || *name == '#')
@@ -44,7 +44,8 @@ static bool read_line(char *line, bool *is_on, struct error *error)
     for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
         nearest_offer(&nearest, counterparts[i].theirs);
         if (strcasecmp(counterparts[i].theirs, nearest.typed) == 0) {
-            is_on[i] = strcasecmp(value, "True") == 0;
+            uint64_t ours = rules_named(counterparts[i].ours);
+            *disabled = strcasecmp(value, "True") == 0 ? *disabled & ~ours : *disabled | ours;
             return true;
         }
     }
@@ -52,22 +53,15 @@ static bool read_line(char *line, bool *is_on, struct error *error)
                      nearest.word);
 }
 
-/* As in RCP, a rule that the file does not name is off. */
 bool rcp_rules_load(const char *path, uint64_t *disabled, struct error *error)
 {
     enum { FILE_LIMIT = 1 << 20 };
     char *text = file_read_text(path, FILE_LIMIT, error), *rest = text;
-    bool is_on[COUNT_OF(counterparts)] = {0}, is_read = text;
+    bool is_read = text;
     struct error cause;
     for (unsigned number = 1; is_read && rest; number++)
-        is_read = read_line(strsep(&rest, "\n"), is_on, &cause) ||
+        is_read = read_line(strsep(&rest, "\n"), disabled, &cause) ||
                   error_set(error, "%s:%u: %s", path, number, cause.message);
     free(text);
-    uint64_t known = 0, wanted = 0;
-    for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
-        known |= rules_named(counterparts[i].ours);
-        wanted |= is_on[i] ? rules_named(counterparts[i].ours) : 0;
-    }
-    *disabled = (*disabled | known) & ~wanted;
     return is_read;
 }

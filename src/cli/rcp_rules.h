@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 
-/* `disabled` has a bit for each rule. Those that stand for none of RCP's are left as they are. */
+/* `disabled` has a bit for each rule. Those that the file does not speak of are left as they are.
+ */
 bool rcp_rules_load(const char *path, uint64_t *disabled, struct error *error);
 
 #endif

@@ -19,6 +19,7 @@ struct state {
     bool is_open; /* a higher API's wait, which may be several calls, has not ended */
     /* A task has ended since the last wait. It may have given no command, as one on the host. */
     bool has_new_task;
+    uint64_t polled; /* the number of the event that the last call found unfinished, or 0 */
 };
 
 /* `reason` is NULL if there was nothing to wait for. */
@@ -106,6 +107,19 @@ static void see_wait(struct check *check, const struct action *action)
         close_wait(check);
 }
 
+/* Asking for one event again and again until it is done is a wait too. */
+static bool ends_busy_wait(struct state *state, const struct action *action)
+{
+    const struct effect *polls = function_effect(action->call->function, VERB_POLLS);
+    bool is_poll = polls && action->uses.count && action->awaited && action_succeeds(action) &&
+                   !space_is_driven(action->space) &&
+                   object_is(action->uses.items[0].object, ROLE_EVENT);
+    uint64_t last = state->polled, event = is_poll ? action->uses.items[0].object->number : 0;
+    bool is_done = is_poll && effect_number(action->call, polls, KEY_DONE);
+    state->polled = is_done ? 0 : event;
+    return is_done && event == last && !clock_is_complete(action->awaited);
+}
+
 static bool lists_all_events(const struct action *action, const struct wait *wait)
 {
     for (size_t i = 0; i < wait->event_count; i++) {
@@ -124,7 +138,7 @@ static void before(struct check *check, const struct action *action)
     struct state *state = check->state;
     const struct wait *wait = &state->wait;
     bool is_same_thread = wait->thread == action->call->thread->number;
-    if (action_does(action, VERB_WAITS)) {
+    if (ends_busy_wait(state, action) || action_does(action, VERB_WAITS)) {
         see_wait(check, action);
     } else if (action_does(action, VERB_ENDS)) {
         if (state->is_open && is_same_thread)

@@ -178,6 +178,17 @@ const char *lines_read_times(struct slice line, struct slice name, struct time_l
                : "the copy's start and end should follow those of its call";
 }
 
+static struct slice without_parameters(struct slice symbol)
+{
+    size_t depth = 0;
+    for (const char *at = symbol.end; slice_ends(symbol, ")") && --at > symbol.at;) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            return (struct slice){symbol.at, at};
+    }
+    return symbol;
+}
+
 const char *lines_read_site(struct slice line, struct slice name, struct site_line *site)
 {
     *site = (struct site_line){0};
@@ -186,7 +197,7 @@ const char *lines_read_site(struct slice line, struct slice name, struct site_li
     struct slice symbol = slice_take_word(&line), number = slice_take_word(&line), sum = symbol;
     if (slice_starts(symbol, "0x") && slice_number(slice_take_field(&sum, '+'), &site->address))
         return NULL;
-    site->function = symbol;
+    site->function = without_parameters(symbol);
     site->file = slice_trim(line);
     return !slice_size(number) || slice_number(number, &site->line)
                ? NULL

@@ -183,7 +183,7 @@ static bool add_site(struct thread_work *work, struct slice name)
         const uint64_t stack[] = {false, site.address + 1};
         writer_annotate(writer, RECORD_STACK,
                         writer_entry(writer, TABLE_STACK, stack, sizeof stack));
-    } else if (slice_size(site.function)) {
+    } else if (site.line) {
         struct table_site entry = {store_name(writer, site.function), store_name(writer, site.file),
                                    site.line, 0};
         writer_annotate(writer, RECORD_SITE,
