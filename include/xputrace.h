@@ -41,7 +41,7 @@ const char *xputrace_error(void);
 /* For a recording that is still being written: walk until it is over, and not only up to now. */
 #define XPUTRACE_FOLLOW 1U
 
-/* Opens what the xputrace commands take as a source on disk. `flags` is 0 or XPUTRACE_FOLLOW. */
+/* Opens a recording's folder, or an .atp file. `flags` is 0 or XPUTRACE_FOLLOW. */
 xputrace_trace *xputrace_open(const char *path, unsigned flags);
 
 /* Starts a program under `xputrace record`, as a child with your environment and standard streams.

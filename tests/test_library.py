@@ -109,6 +109,11 @@ def cuda(tmp_path_factory):
     return folder / "recordings" / "static-runtime"
 
 
+@pytest.fixture
+def atp():
+    return ROOT / "tests" / "traces" / "mixed.atp"
+
+
 def parsed(output):
     """The host's events, and its last line, which is about the run."""
     *events, last = map(json.loads, output.split("\n")[:-1])
@@ -148,7 +153,7 @@ def test_the_library_cannot_end_or_change_its_host(tree):
     assert not used & {"exit", "_exit", "setenv", "signal", "sigaction", "setlocale", "chdir"}
 
 
-@pytest.mark.parametrize("api", ["opencl", "sycl", "cuda"])
+@pytest.mark.parametrize("api", ["opencl", "sycl", "cuda", "atp"])
 def test_events_are_those_of_the_export(api, host, request):
     recording = request.getfixturevalue(api)
     events = walk(host, recording)
