@@ -64,6 +64,7 @@ def test_every_function_does_what_its_name_promises(meaning):
     # These have verbs of their own, or the word means something else.
     otherwise = ["cuDevicePrimaryCtx(Retain|Release)", "cuMemRetainAllocationHandle"]
     otherwise += ["cuGraphDestroyNode", r"cu\w+Get\w+"]
+    otherwise += ["cu(Tex|Surf)ObjectDestroy"]  # counted, as two contexts give the same numbers
     unfollowed = [r"cuGraph\w+UserObject", "cuGraphConditionalHandleCreate", "cuMemAddressFree"]
     unfollowed += ["cuGraphAddMemFreeNode"]
     assert beyond(UNFOLLOWED + otherwise + unfollowed, broken_promises(meaning)) == []

@@ -53,6 +53,7 @@ void object_drop(struct object *object)
             free(object->kernel.short_name);
         } else if (object_is(object, ROLE_QUEUE)) {
             timeline_drop(object->queue.timeline);
+            object_drop(object->queue.lanes);
         } else if (object_is(object, ROLE_CONTEXT)) {
             free(object->device_name);
         } else if (object_is(object, ROLE_MEMORY)) {

@@ -88,6 +88,7 @@ struct queue_state {
     bool knows_device, is_cpu, shares_memory;
     uint32_t compute_units;
     struct timeline *timeline;
+    struct object *lanes; /* an out-of-order queue on which lie the steps of what it runs */
 };
 
 enum direction { HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, HOST_TO_HOST, DIRECTIONS };

@@ -366,6 +366,11 @@ void order_relay_gate(struct order *order, struct command *gate, struct command 
         gate->chain->relay = clock_hold(through(order, command));
 }
 
+bool timeline_follows(const struct timeline *later, const struct timeline *earlier)
+{
+    return later && clock_reach(later->settled, earlier->whole) >= earlier->last_id;
+}
+
 bool timeline_is_complete(const struct timeline *timeline)
 {
     return !timeline || is_complete(timeline->whole, timeline->last_id);

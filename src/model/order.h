@@ -78,6 +78,8 @@ void order_tidy(struct order *order);
 void order_free(struct order *order);
 
 bool clock_is_complete(const struct clock *clock);
+/* False if that is not yet known. */
+bool timeline_follows(const struct timeline *later, const struct timeline *earlier);
 bool timeline_is_complete(const struct timeline *timeline);
 bool command_is_complete(const struct command *command);
 /* `command` may be NULL. */

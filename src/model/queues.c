@@ -66,7 +66,8 @@ static void join_busy(struct space *space, const struct object *context,
             !partner ||
             (queue != partner && queue->queue.sharing &&
              (queue->queue.sharing == IS_DEFAULT || partner->queue.sharing == IS_DEFAULT));
-        if (is_partner && contexts_are_one(space, queue->context, context))
+        if (is_partner && contexts_are_one(space, queue->context, context) &&
+            !(partner && timeline_follows(partner->queue.timeline, queue->queue.timeline)))
             order_join_queue(&space->order, queue);
     }
     space->busy_queues.count = kept;

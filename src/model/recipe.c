@@ -46,7 +46,6 @@ void recipe_drop(struct recipe *recipe)
     ARRAY_EACH(step, recipe->steps)
         step_drop(*step);
     ARRAY_FREE(recipe->steps);
-    object_drop(recipe->lanes);
     command_drop(recipe->last_run);
     free(recipe);
 }

@@ -29,7 +29,6 @@ struct recipe {
     bool is_serial; /* the order of its steps is not known, so each is taken to follow the last */
     bool is_stale;  /* its steps were changed, so their accesses no longer hold */
 
-    struct object *lanes;     /* an out-of-order queue on which its steps lie in each run */
     struct command *last_run; /* its end */
 };
 

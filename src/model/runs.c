@@ -58,15 +58,16 @@ void runs_prepare(struct action *action, const struct effect *effect, bool judge
     }
 }
 
-static struct object *lanes_of(const struct action *action, struct recipe *recipe)
+static struct object *lanes_of(const struct action *action)
 {
-    if (action->queue->queue.is_out_of_order)
+    struct queue_state *queue = &action->queue->queue;
+    if (queue->is_out_of_order)
         return action->queue;
-    if (!recipe->lanes) {
-        recipe->lanes = space_new_object(action->space, action->queue->type, "lanes", 0);
-        recipe->lanes->queue.is_out_of_order = true;
+    if (!queue->lanes) {
+        queue->lanes = space_new_object(action->space, action->queue->type, "lanes", 0);
+        queue->lanes->queue.is_out_of_order = true;
     }
-    return recipe->lanes;
+    return queue->lanes;
 }
 
 /* False if one is not known. */
@@ -99,8 +100,8 @@ static struct command *enqueue_step(struct action *action, struct recipe *recipe
     if (is_obscure)
         order_obscure(order);
     if (step->awaited.count)
-        queues_hold_later(action, lanes_of(action, recipe));
-    struct command *command = order_enqueue(order, lanes_of(action, recipe), step->marking);
+        queues_hold_later(action, lanes_of(action));
+    struct command *command = order_enqueue(order, lanes_of(action), step->marking);
     object_drop(command->queue);
     command->queue = object_hold(action->queue);
     command->origin = origin_of(action->call);
@@ -160,8 +161,13 @@ void runs_enqueue(struct action *action, const struct effect *effect, struct com
     if (strcmp(effect_word(effect, KEY_KIND), "fenced") == 0)
         order_join_queue(&action->space->order, action->queue);
     order_join_command(&action->space->order, start);
+    /* One place stands for all the steps, or each would stay in every later clock. */
+    struct object *lanes = action->queue->queue.lanes;
+    if (lanes)
+        order_join_queue(&action->space->order, lanes);
     ARRAY_EACH(command, all) {
-        order_join_command(&action->space->order, *command);
+        if (!lanes)
+            order_join_command(&action->space->order, *command);
         command_drop(*command);
     }
     ARRAY_FREE(all);

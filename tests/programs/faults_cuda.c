@@ -135,7 +135,7 @@ void default_streams_of_two_contexts(bool faulty)
 {
     cuMemsetD8Async(buffer, 0, SIZE, NULL); // related
     CUcontext own = faulty ? new_context(1) : NULL;
-    cuMemcpyDtoH(pageable, buffer, SIZE); // finds: race
+    cuMemsetD8Async(buffer, 1, SIZE, NULL); // finds: race
     if (own)
         SUCCEED(cuCtxDestroy(own));
 }

@@ -27,18 +27,29 @@ void *cuda_bind(const struct gate_library *library, const struct gate_function *
     return function->real;
 }
 
-/* By the address, since the name that was asked for does not tell the version or the variant. */
+static int version_of(const struct gate_function *function)
+{
+    const char *suffix = strstr(function->name, "_v");
+    return suffix ? suffix[2] - '0' : 1;
+}
+
+/* By the address, since the name that was asked for does not tell the version or the variant. Where
+ * versions share an address the newest is taken, as an older one may cut its arguments short. */
 void cuda_resolved(uint32_t status, uint64_t address_out, uint64_t name)
 {
     void **address = (void **)address_out;
     if (status || !address || !*address)
         return;
+    const struct gate_function *found = NULL;
     for (size_t i = 0; i < driver->count; i++) {
         const struct gate_function *function = &driver->functions[i];
-        if (*address == function->real || *address == function->stub) {
-            *address = function->stub;
-            return;
-        }
+        if ((*address == function->real || *address == function->stub) &&
+            (!found || version_of(function) > version_of(found)))
+            found = function;
+    }
+    if (found) {
+        *address = found->stub;
+        return;
     }
     /* What the driver does not export has no known signature, and so no wrapper. */
     if (wrapper_find(cuda_wrappers, (const char *)name))
