@@ -69,6 +69,7 @@ target_link_options(xputrace PRIVATE -Wl,--disable-new-dtags)
 install(TARGETS xputrace DESTINATION bin)
 install(TARGETS xputrace-recorder xputrace-gate DESTINATION lib/xputrace)
 install(DIRECTORY share/ DESTINATION share/xputrace)
+include(src/cli/commands/sycl_tools.cmake)
 
 if(XPUTRACE_TESTS)
   add_subdirectory(tests/unit)

@@ -14,7 +14,6 @@ from support import (
     started,
     summary,
     sycl_environment,
-    sycl_prefix,
     xputrace,
 )
 
@@ -68,7 +67,7 @@ def test_output_that_the_program_closes_is_closed():
 
 def test_check_fails_where_another_tool_has_the_sycl_hook():
     program = compile_sycl("sycl_workloads.cpp", "-fsycl-device-code-split=per_kernel")
-    env = sycl_environment(XPTI_FRAMEWORK_DISPATCHER=sycl_prefix() / "lib" / "libxptifw.so")
+    env = sycl_environment(XPTI_FRAMEWORK_DISPATCHER="libm.so.6")
     result = xputrace("check", "--", program, "usm", env=env, status=125)
     assert "XPTI_FRAMEWORK_DISPATCHER" in result.stderr
 

@@ -1,19 +1,18 @@
 #include "cli/hooks.h"
 
-#include <gelf.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/list.h"
+#include "cli/libraries.h"
+#include "cli/xpti_route.h"
 #include "gate/tls_room.h"
 
 #define RECORDER_NAME "libxputrace-recorder.so"
 #define GATE_NAME "libxputrace-gate.so"
 #define NVTX_TOOL "NVTX_INJECTION64_PATH"
-#define DISPATCHER "XPTI_FRAMEWORK_DISPATCHER"
 
 char *hooks_find_recorder(struct error *error)
 {
@@ -59,8 +58,8 @@ static void add_to_list(const char *variable, char separator, const char *item)
 
 bool hooks_have_rival(void)
 {
-    const char *value = getenv(DISPATCHER);
-    return value && *value && !has_recorder(DISPATCHER);
+    const char *value = getenv(XPTI_DISPATCHER);
+    return value && *value && !has_recorder(XPTI_DISPATCHER) && !xpti_user_has_framework();
 }
 
 static bool wants_xpti(const char *apis)
@@ -81,7 +80,30 @@ static void open_gate(const char *recorder)
     free(room);
 }
 
-void hooks_set_environment(const char *recorder, const char *apis)
+static bool lacks_functions(const char *recorder, const char *program)
+{
+    char *library = libraries_find_runtime(program, "libsycl.so", "libur_loader.so.0");
+    bool lacks = library && xpti_asks_for_more(library, recorder);
+    free(library);
+    return lacks;
+}
+
+static void attach_xpti(const char *recorder, const char *program)
+{
+    if (has_recorder(XPTI_DISPATCHER) ||
+        (has_recorder(XPTI_SUBSCRIBERS) && xpti_user_has_framework()))
+        return;
+    if (!xpti_user_has_framework() && !lacks_functions(recorder, program)) {
+        setenv(XPTI_DISPATCHER, recorder, true);
+        return;
+    }
+    if (!getenv(XPTI_DISPATCHER) || !*getenv(XPTI_DISPATCHER))
+        setenv(XPTI_DISPATCHER, XPTI_FRAMEWORK, true);
+    setenv(XPTI_SWITCH, "1", false);
+    add_to_list(XPTI_SUBSCRIBERS, ',', recorder);
+}
+
+void hooks_set_environment(const char *recorder, const char *apis, const char *program)
 {
     if (list_contains(apis, ',', "cuda") || list_contains(apis, ',', "level-zero"))
         open_gate(recorder);
@@ -93,8 +115,7 @@ void hooks_set_environment(const char *recorder, const char *apis)
         add_to_list("OPENCL_LAYERS", ':', recorder);
     if (!wants_xpti(apis) || hooks_have_rival())
         return;
-    if (!has_recorder(DISPATCHER))
-        setenv(DISPATCHER, recorder, true);
+    attach_xpti(recorder, program);
     if (list_contains(apis, ',', "ur"))
         add_to_list("UR_ENABLE_LAYERS", ';', "UR_LAYER_TRACING");
 }
@@ -110,36 +131,8 @@ static bool file_mentions(const char *path, const char *word)
     return mentions;
 }
 
-/* Its dynamic loader, which the caller frees; NULL if it is static, or no ELF file. */
-static char *find_loader(const char *program, bool *is_elf)
+static char *obstacle_in_library(const char *path, const char *apis)
 {
-    size_t size, count = 0;
-    int file = file_open(program, &size);
-    elf_version(EV_CURRENT);
-    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ_MMAP, NULL);
-    *is_elf = elf && elf_getphdrnum(elf, &count) == 0 && count;
-    char *loader = NULL;
-    GElf_Phdr part;
-    for (size_t i = 0; !loader && i < count; i++) {
-        bool names_it = gelf_getphdr(elf, (int)i, &part) && part.p_type == PT_INTERP;
-        Elf_Data *name =
-            names_it ? elf_getdata_rawchunk(elf, (int64_t)part.p_offset, part.p_filesz, ELF_T_BYTE)
-                     : NULL;
-        loader = name ? memory_copy(name->d_buf, name->d_size) : NULL;
-    }
-    elf_end(elf);
-    if (file >= 0)
-        close(file);
-    return loader;
-}
-
-/* `line` is the loader's: "\tlibOpenCL.so.1 => /usr/lib/libOpenCL.so.1 (0x…)". */
-static char *obstacle_in_library(char *line, const char *apis)
-{
-    char *path = strchr(line, '/'), *end = strrchr(line, '(');
-    if (!path || !end || end <= path)
-        return NULL;
-    end[-1] = '\0';
     const char *name = basename(path);
     if (strstr(name, "libOpenCL") && list_contains(apis, ',', "opencl") &&
         !file_mentions(path, "OPENCL_LAYERS"))
@@ -147,24 +140,19 @@ static char *obstacle_in_library(char *line, const char *apis)
                              "later, or Khronos's loader, first on LD_LIBRARY_PATH",
                              path);
     if (strstr(name, "libsycl.so") && wants_xpti(apis) && hooks_have_rival())
-        return memory_string(DISPATCHER
-                             " names another tool, and a SYCL program has room for one; unset it");
+        return memory_string(XPTI_DISPATCHER
+                             " names a tool that takes no subscribers, or " XPTI_SWITCH
+                             " is off; unset it");
     return NULL;
 }
 
-static char *obstacle_in_libraries(const char *loader, const char *program, const char *apis)
+static char *obstacle_in_libraries(const char *program, const char *apis)
 {
-    /* By way of the environment, so that the shell does not read the paths. */
-    setenv("XPUTRACE_LOADER", loader, true);
-    setenv("XPUTRACE_PROGRAM", program, true);
-    FILE *libraries =
-        popen("exec \"$XPUTRACE_LOADER\" --list \"$XPUTRACE_PROGRAM\" 2>/dev/null", "re");
-    char *line = NULL, *obstacle = NULL;
-    for (size_t room = 0; libraries && !obstacle && getline(&line, &room, libraries) > 0;)
-        obstacle = obstacle_in_library(line, apis);
-    free(line);
-    if (libraries)
-        pclose(libraries);
+    file_names libraries = libraries_list(program);
+    char *obstacle = NULL;
+    for (size_t i = 0; !obstacle && i < libraries.count; i++)
+        obstacle = obstacle_in_library(libraries.items[i], apis);
+    file_names_free(&libraries);
     return obstacle;
 }
 
@@ -177,14 +165,8 @@ char *hooks_find_obstacle(const char *program, const char *apis, bool *hides_cal
     if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
         ((status.st_mode & S_ISGID) && status.st_gid != getgid()))
         return memory_string("it is set-user-ID or set-group-ID, and such a program loads no hook");
-    bool is_elf;
-    char *loader = find_loader(program, &is_elf);
-    if (loader || !is_elf) {
-        char *obstacle =
-            loader && strstr(loader, "/ld") ? obstacle_in_libraries(loader, program, apis) : NULL;
-        free(loader);
-        return obstacle;
-    }
+    if (!libraries_are_static(program))
+        return obstacle_in_libraries(program, apis);
     *hides_calls =
         file_mentions(program, "clGetPlatformIDs") || file_mentions(program, "urLoaderInit");
     return memory_string("it is linked statically, and a hook needs the runtime's shared library");

@@ -11,7 +11,7 @@
 /* The recorder's absolute path, which the caller frees. */
 char *hooks_find_recorder(struct error *error);
 /* Adds to this process's environment, and replaces nothing of the user's. */
-void hooks_set_environment(const char *recorder, const char *apis);
+void hooks_set_environment(const char *recorder, const char *apis, const char *program);
 /* Whether another tool has the place of one hook, so that only the others can attach. */
 bool hooks_have_rival(void);
 /* Why the hooks could not attach to this program, which the caller frees; NULL if no reason is

@@ -114,8 +114,8 @@ static bool make_recording(struct launcher *launcher, const struct options *opti
     return launcher->page;
 }
 
-bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
-                    enum stack_level stacks, struct error *error)
+static bool start(struct launcher *launcher, const struct options *options, const char *folder,
+                  enum stack_level stacks, bool orders_output, struct error *error)
 {
     *launcher = (struct launcher){.status = EXIT_TOOL_FAILED};
     /* The program first: a mistyped name must not set the last recording aside. */
@@ -124,7 +124,8 @@ bool launcher_start(struct launcher *launcher, const struct options *options, co
     char *recorder = hooks_find_recorder(error);
     if (recorder && make_recording(launcher, options, folder, error)) {
         launcher->page->stack_level = options->stack_level < 0 ? (int)stacks : options->stack_level;
-        hooks_set_environment(recorder, launcher->page->apis);
+        launcher->page->orders_output = orders_output;
+        hooks_set_environment(recorder, launcher->page->apis, launcher->program);
         launcher->pid = launcher->page->pid =
             child_start(launcher->program, options->program, &launcher->status, error);
     }
@@ -132,6 +133,18 @@ bool launcher_start(struct launcher *launcher, const struct options *options, co
         launcher->spares = spares_start(launcher->page, getenv(LAUNCH_VARIABLE));
     free(recorder);
     return launcher->pid > 0;
+}
+
+bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
+                    enum stack_level stacks, struct error *error)
+{
+    return start(launcher, options, folder, stacks, false, error);
+}
+
+bool launcher_start_in_step(struct launcher *launcher, const struct options *options,
+                            bool orders_output, struct error *error)
+{
+    return start(launcher, options, NULL, STACKS_NONE, orders_output, error);
 }
 
 void launcher_leave_streams(void)

@@ -21,6 +21,9 @@ struct launcher {
  * way. */
 bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
                     enum stack_level stacks, struct error *error);
+/* For lockstep_show, into a temporary recording. `options` must have a `halt`. */
+bool launcher_start_in_step(struct launcher *launcher, const struct options *options,
+                            bool orders_output, struct error *error);
 /* Lets go of standard input and output, so that when the program closes them, they are closed. */
 void launcher_leave_streams(void);
 /* Whether the program has ended. */

@@ -14,11 +14,37 @@ static void grant(struct launch_page *page, uint32_t ticket)
     futex_wake(&page->granted);
 }
 
-static void release_all(struct launch_page *page)
+void lockstep_release(struct launcher *launcher)
 {
+    struct launch_page *page = launcher->page;
     /* Release, paired with the acquire in the recorder's wait_for_grant. */
     __atomic_store_n(&page->lockstep, 0, __ATOMIC_RELEASE);
     futex_wake(&page->granted);
+}
+
+static void halt_thread(struct launch_page *page, int32_t tid, int32_t signal)
+{
+    page->halt_signal = signal;
+    /* Release, paired with the acquire in the recorder's is_halted. */
+    __atomic_store_n(&page->halted_tid, tid, __ATOMIC_RELEASE);
+}
+
+/* Waits until the reader has all that the threads up to `*ticket` have stored. False if the program
+ * ends first. */
+static bool await_ticket(struct launcher *launcher, struct reader *reader, uint32_t *ticket)
+{
+    struct launch_page *page = launcher->page;
+    for (;;) {
+        /* Acquire, paired with the release in the recorder's lockstep_wait. */
+        *ticket = __atomic_load_n(&page->tickets, __ATOMIC_ACQUIRE);
+        if (*ticket != page->granted) {
+            if (reader_catch_up(reader))
+                return true;
+        } else if (!futex_wait(&page->tickets, *ticket, POLL_MILLISECONDS) &&
+                   launcher_wait(launcher, false)) {
+            return false;
+        }
+    }
 }
 
 static void show_stop(struct checker *checker, struct faulty_thread faulty)
@@ -48,25 +74,41 @@ bool lockstep_run(struct launcher *launcher, struct reader *reader, struct repla
 {
     struct launch_page *page = launcher->page;
     struct faulty_thread faulty = {0};
-    while (!faulty.pid) {
-        /* Acquire, paired with the release in the recorder's lockstep_wait. */
-        uint32_t ticket = __atomic_load_n(&page->tickets, __ATOMIC_ACQUIRE);
-        if (ticket == page->granted) {
-            if (!futex_wait(&page->tickets, ticket, POLL_MILLISECONDS) &&
-                launcher_wait(launcher, false))
-                break;
-        } else if (reader_catch_up(reader)) {
-            replay_run(replay);
-            if (!(faulty = checker_faulty_thread(checker)).pid)
-                grant(page, ticket);
-        }
+    for (uint32_t ticket; !faulty.pid && await_ticket(launcher, reader, &ticket);) {
+        replay_run(replay);
+        if (!(faulty = checker_faulty_thread(checker)).pid)
+            grant(page, ticket);
     }
-    page->halt_signal = halt == HALT_STOP ? SIGSTOP : 0;
-    page->halted_tid = faulty.tid;
-    release_all(page);
+    halt_thread(page, faulty.tid, halt == HALT_STOP ? SIGSTOP : 0);
+    lockstep_release(launcher);
     if (faulty.pid && halt == HALT_STOP)
         show_stop(checker, faulty);
     else if (faulty.pid)
         end_program(launcher, faulty.pid);
     return faulty.pid && halt == HALT_END;
+}
+
+void lockstep_show(struct launcher *launcher, struct reader *reader, struct replay *replay,
+                   struct text *out)
+{
+    for (uint32_t ticket; await_ticket(launcher, reader, &ticket);) {
+        replay_run(replay);
+        text_flush(out);
+        grant(launcher->page, ticket);
+    }
+    lockstep_release(launcher);
+}
+
+/* The page has room for one verdict, so this waits until the thread has taken it. */
+void lockstep_abort(struct launcher *launcher, pid_t tid)
+{
+    struct launch_page *page = launcher->page;
+    if (!page->lockstep)
+        return;
+    halt_thread(page, tid, SIGABRT);
+    for (int polls = 0;
+         polls < PATIENCE_POLLS && __atomic_load_n(&page->halted_tid, __ATOMIC_RELAXED); polls++) {
+        futex_wake(&page->granted);
+        usleep(POLL_MILLISECONDS * 1000);
+    }
 }

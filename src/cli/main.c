@@ -10,8 +10,9 @@
 #include "views/completeness.h"
 
 static const struct cli_command *const commands[] = {
-    &command_run,    &command_record, &command_log,  &command_summary, &command_check,
-    &command_export, &command_report, &command_diff, &command_rules,   &command_doctor,
+    &command_run,   &command_record, &command_log,        &command_summary,
+    &command_check, &command_export, &command_report,     &command_diff,
+    &command_rules, &command_doctor, &command_sycl_trace, &command_sycl_sanitize,
 };
 
 static const char *const format_names[FORMATS] = {
@@ -28,7 +29,7 @@ static void print_overview(struct text *out)
                   "       xputrace COMMAND [OPTIONS] RECORDING\n"
                   "       xputrace COMMAND [OPTIONS] -- PROGRAM [ARGS...]\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        text_format(out, "  %-9s %s\n", commands[i]->syntax.name, commands[i]->summary);
+        text_format(out, "  %-14s %s\n", commands[i]->syntax.name, commands[i]->summary);
     text_add(
         out,
         "\nExamples:\n"
@@ -81,6 +82,8 @@ static bool choose_format(const struct cli_command *command, const char *name,
 static int run_command(const struct cli_command *command, char **arguments, struct text *out,
                        struct error *error)
 {
+    if (command->run_unparsed)
+        return command->run_unparsed(arguments, error);
     struct options options;
     enum view_format format;
     int status = EXIT_TOOL_FAILED;
@@ -128,7 +131,7 @@ static int dispatch(char **arguments, struct text *out, struct error *error)
     if (find_command(first))
         return run_command(find_command(first), arguments + 1, out, error);
     /* These names are kept for commands, so they must never come to mean a program. */
-    if (list_contains("pause resume sycl-trace sycl-sanitize", ' ', first)) {
+    if (list_contains("pause resume", ' ', first)) {
         error_set(error,
                   "this xputrace has no command '%s'; to trace a program of that name, use "
                   "`xputrace run -- %s`",
@@ -140,7 +143,8 @@ static int dispatch(char **arguments, struct text *out, struct error *error)
     else if (strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0 && strcmp(first, "help") != 0)
         return run_program(arguments, out, error);
     else if (find_command(arguments[1]))
-        print_help(out, find_command(arguments[1]));
+        return run_command(find_command(arguments[1]), (char *[]){arguments[1], "--help", NULL} + 1,
+                           out, error);
     else
         print_overview(out);
     return EXIT_SUCCESS;
@@ -152,7 +156,10 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     struct error error = {0};
     struct text out = text_to_file(STDOUT_FILENO);
-    int status = dispatch(argv + (argc > 0), &out, &error);
+    /* A link with the name of one of Intel's tools is that tool. */
+    const struct cli_command *named = argc > 0 ? find_command(basename(argv[0])) : NULL;
+    int status = named && named->run_unparsed ? named->run_unparsed(argv + 1, &error)
+                                              : dispatch(argv + (argc > 0), &out, &error);
     text_free(&out);
     if (error.message[0]) {
         out = text_to_file(STDERR_FILENO);

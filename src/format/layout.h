@@ -65,7 +65,9 @@ struct launch_page {
     uint8_t records_repeats, skips_device_times;
     uint8_t unused[2];
     uint32_t spare_wishes; /* a hook adds to it when it would soon like a spare segment */
-    uint8_t reserved[644];
+    /* In lockstep, a thread also waits at exits and in nested calls, and flushes stdout first. */
+    uint32_t orders_output;
+    uint8_t reserved[640];
 };
 
 enum process_state {

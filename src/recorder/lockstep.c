@@ -9,13 +9,20 @@
 
 enum { PATIENCE_MILLISECONDS = 100 };
 
+static bool is_halted(struct launch_page *launch)
+{
+    /* Acquire, paired with the release in the launcher's halt_thread. */
+    int32_t tid = __atomic_load_n(&launch->halted_tid, __ATOMIC_ACQUIRE);
+    return tid && tid == syscall(SYS_gettid);
+}
+
 static void wait_for_grant(struct launch_page *launch, uint32_t ticket)
 {
     for (;;) {
-        /* Both acquire, paired with the releases in the launcher's grant and release_all. */
+        /* Both acquire, paired with the releases in the launcher's grant and lockstep_release. */
         uint32_t granted = __atomic_load_n(&launch->granted, __ATOMIC_ACQUIRE);
         if (!__atomic_load_n(&launch->lockstep, __ATOMIC_ACQUIRE) ||
-            (int32_t)(granted - ticket) >= 0)
+            (int32_t)(granted - ticket) >= 0 || is_halted(launch))
             return;
         if (!futex_wait(&launch->granted, granted, PATIENCE_MILLISECONDS) &&
             !process_launcher_lives())
@@ -25,14 +32,28 @@ static void wait_for_grant(struct launch_page *launch, uint32_t ticket)
 
 static void obey(struct launch_page *launch)
 {
-    if (!launch->halted_tid || launch->halted_tid != syscall(SYS_gettid))
+    if (!is_halted(launch))
         return;
-    launch->halted_tid = 0;
+    __atomic_store_n(&launch->halted_tid, 0, __ATOMIC_RELAXED);
     /* What the program printed before the fault is part of the story. */
     fflush(stdout);
     if (!launch->halt_signal)
         _exit(EXIT_FAILURE);
+    /* Unlike raise, it does not go on if the program's handler returns. */
+    if (launch->halt_signal == SIGABRT)
+        abort();
     raise(launch->halt_signal);
+}
+
+/* It does not wait for the stream: the thread that has it may be waiting for this one. */
+void lockstep_flush_output(void)
+{
+    if (ftrylockfile(stdout) != 0)
+        return;
+    int saved = errno;
+    fflush_unlocked(stdout);
+    funlockfile(stdout);
+    errno = saved;
 }
 
 void lockstep_wait(void)
@@ -41,7 +62,7 @@ void lockstep_wait(void)
     if (!__atomic_load_n(&launch->lockstep, __ATOMIC_RELAXED))
         return;
     int saved = errno;
-    /* Release, paired with the acquire in the launcher's lockstep_run. */
+    /* Release, paired with the acquire in the launcher's await_ticket. */
     uint32_t ticket = __atomic_add_fetch(&launch->tickets, 1, __ATOMIC_RELEASE);
     futex_wake(&launch->tickets);
     wait_for_grant(launch, ticket);

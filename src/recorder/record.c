@@ -11,6 +11,8 @@ THREAD_LOCAL bool record_is_inside;
 void record_commit_slowly(struct record record, uint32_t kind)
 {
     struct recorded_thread *thread = this_thread;
+    if (settings.lockstep && settings.lockstep->orders_output)
+        lockstep_flush_output();
     uint64_t now = clock_ticks(settings.clock_source), elapsed = now - thread->base_ticks;
     if (elapsed >= RECORD_WIDE_TIME) {
         elapsed = RECORD_WIDE_TIME;
@@ -20,7 +22,8 @@ void record_commit_slowly(struct record record, uint32_t kind)
     }
     *(uint32_t *)(record.start + RECORD_WORD) = elapsed;
     record_publish(thread, record, kind);
-    if (settings.lockstep && kind % 2 == 0 && !record_nesting)
+    if (settings.lockstep &&
+        (settings.lockstep->orders_output || (kind % 2 == 0 && !record_nesting)))
         lockstep_wait();
 }
 

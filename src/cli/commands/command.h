@@ -12,10 +12,13 @@ struct cli_command {
     unsigned formats;
     /* Returns the exit status. A message in `error` is printed. */
     int (*run)(struct options *options, enum view_format format, struct error *error);
+    /* In place of `run`, for a command that has another tool's options, and its own help. */
+    int (*run_unparsed)(char **arguments, struct error *error);
 };
 
 extern const struct cli_command command_run, command_record, command_log, command_summary,
-    command_check, command_export, command_report, command_diff, command_rules, command_doctor;
+    command_check, command_export, command_report, command_diff, command_rules, command_doctor,
+    command_sycl_trace, command_sycl_sanitize;
 
 #define SOURCE_USAGE "[OPTIONS] RECORDING | [OPTIONS] -- PROGRAM [ARGS...]"
 

@@ -38,13 +38,7 @@ ANSWER(xptiLookupString, 0)
 ANSWER(xptiQueryMetadata, 0)
 ANSWER(xptiRegisterString, -1)
 
-struct object_data {
-    size_t size;
-    const char *bytes;
-    uint8_t type;
-};
-
-EXPORTED struct object_data xptiLookupObject(void)
+EXPORTED struct xpti_object xptiLookupObject(void)
 {
-    return (struct object_data){0};
+    return (struct xpti_object){0};
 }

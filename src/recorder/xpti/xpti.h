@@ -1,9 +1,10 @@
-/* The SYCL and Unified Runtime hook is an XPTI dispatcher, named in XPTI_FRAMEWORK_DISPATCHER.
- * XPTI's headers are C++, so the layouts that cross its interface are declared here;
- * tests/programs/xpti_client.cpp holds them against the real ones. */
+/* The SYCL and Unified Runtime hook is an XPTI dispatcher, named in XPTI_FRAMEWORK_DISPATCHER,
+ * or a subscriber under Intel's. XPTI's headers are C++, so the layouts that cross its interface
+ * are declared here; tests/programs/xpti_client.cpp holds them against the real ones. */
 #ifndef RECORDER_XPTI_XPTI_H
 #define RECORDER_XPTI_XPTI_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum xpti_trace_type {
@@ -52,6 +53,22 @@ struct xpti_event {
     uint64_t metadata[7]; /* a C++ map, which the runtimes leave to the dispatcher */
     void *user_data;
     uint64_t flags;
+};
+
+struct xpti_object {
+    size_t size;
+    const char *bytes;
+    uint8_t type;
+};
+
+/* The start of libstdc++'s unordered_map, in which Intel's framework keeps an event's metadata. */
+struct xpti_metadata {
+    const void *buckets;
+    size_t bucket_count;
+    const struct xpti_metadata_node {
+        const struct xpti_metadata_node *next;
+        int32_t key, object;
+    } * first;
 };
 
 struct xpti_call {
