@@ -37,7 +37,7 @@ lint: for-tests
 	scripts/lint
 
 test: lint
-	$(PYTHON) -m pytest $(TESTS)
+	$(PYTHON) -m pytest -n $(JOBS) --dist loadfile $(TESTS)
 
 bench:
 	scripts/install-debian-packages build opencl bench

@@ -26,7 +26,12 @@ def _in_own_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if not reporter or config.option.help or config.option.collectonly:
+    if (
+        not reporter
+        or hasattr(config, "workerinput")
+        or config.option.help
+        or config.option.collectonly
+    ):
         return
     passed, failed, errors, skipped = (
         len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped")

@@ -60,7 +60,7 @@ def test_no_view_crashes_on_random_damage(whole, tmp_path):
             assert "Sanitizer" not in process.stderr, (seed, view, process.stderr[-3000:])
             assert "runtime error" not in process.stderr, (seed, view, process.stderr[-3000:])
         for line in process.stdout.split("\n")[:-1]:
-            assert json.loads(line)["type"] in ("call", "note"), seed
+            assert json.loads(line)["type"] in ("call", "note", "folded"), seed
         shutil.rmtree(copy)
 
 

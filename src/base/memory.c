@@ -5,14 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
-
-void memory_exhausted(void)
-{
-    fputs("xputrace: out of memory\n", stderr);
-    exit(EXIT_TOOL_FAILED);
-}
-
 static void *checked(void *block)
 {
     if (!block)

@@ -1,10 +1,6 @@
 #include "library/guard.h"
 
 #include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
@@ -29,46 +25,8 @@ bool guard_run(void (*work)(void *context), void *context)
     return true;
 }
 
-/* With all of base/memory.h defined here, the linker leaves base/memory.c out. */
+/* In place of base/exhaustion.c. */
 void memory_exhausted(void)
 {
     longjmp(*innermost, 1);
-}
-
-static void *checked(void *block)
-{
-    if (!block)
-        memory_exhausted();
-    return block;
-}
-
-void *memory_zeroed(size_t count, size_t size)
-{
-    return checked(calloc(count ? count : 1, size));
-}
-
-void *memory_resize(void *block, size_t count, size_t size)
-{
-    return checked(reallocarray(block, count ? count : 1, size));
-}
-
-void *memory_copy(const void *bytes, size_t size)
-{
-    char *copy = memory_zeroed(size + 1, 1);
-    return size ? memcpy(copy, bytes, size) : copy;
-}
-
-char *memory_string(const char *string)
-{
-    return string ? checked(strdup(string)) : NULL;
-}
-
-char *memory_format(const char *format, ...)
-{
-    char *string;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&string, format, arguments);
-    va_end(arguments);
-    return checked(length < 0 ? NULL : string);
 }

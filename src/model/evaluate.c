@@ -120,6 +120,16 @@ enum excuse call_excuse(const struct call *call)
     return status ? status->excuse : NO_EXCUSE;
 }
 
+bool is_late_question(const struct function *function, uint32_t status)
+{
+    const uint64_t deeds = VERB_BIT(RELEASES) | VERB_BIT(DESTROYS) | VERB_BIT(FREES) |
+                           VERB_BIT(ABANDONS) | VERB_BIT(CLEARS) | VERB_BIT(ENQUEUES) |
+                           VERB_BIT(WAITS) | VERB_BIT(SELECTS);
+    const struct constant *constant =
+        status ? type_constant(function->schema->status, status) : NULL;
+    return constant && constant->excuse == EXCUSE_SHUT_DOWN && !(function->meaning->verbs & deeds);
+}
+
 bool call_is_error(const struct call *call)
 {
     if (!call->failed || function_does(call->function, VERB_PROBES))

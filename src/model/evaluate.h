@@ -40,5 +40,8 @@ bool numbers_next(struct numbers *numbers, uint64_t *number);
 bool call_is_error(const struct call *call);
 
 enum excuse call_excuse(const struct call *call);
+/* A runtime above asks something of the API before each call of its own, and turns that call away
+ * if the API has shut down. So each such answer may stand for a free that was never seen. */
+bool is_late_question(const struct function *function, uint32_t status);
 
 #endif

@@ -211,6 +211,7 @@ static void finish(const struct replay *replay, struct action *action)
         creation_prepare(action);
     if (!drops_count(action))
         lifetime_undo_drops(action);
+    action->space->late_questions += is_late_question(call->function, call->status);
     ARRAY_EACH(effect, call->function->meaning->effects)
         finish_effect(action, effect, judged);
     if (judged)

@@ -31,6 +31,7 @@ struct space {
     bool has_unseen_functions;
     /* The last wait, off the main thread, that no higher API said was the user's. */
     struct origin background_wait;
+    uint64_t late_questions; /* see is_late_question */
     struct map readers; /* spirv.h; by name, since linking makes new programs of the same kernels */
     struct order order;
 

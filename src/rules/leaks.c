@@ -86,6 +86,16 @@ static enum rank last_rank_shown(const struct space *space, const struct search 
     return last;
 }
 
+static uint64_t unseen_frees_at_most(const struct space *space)
+{
+    uint64_t count = space->late_questions;
+    ARRAY_EACH(folded, space->process->process->folded)
+        if (folded->function->schema == space->schema &&
+            is_late_question(folded->function, folded->status))
+            count += folded->count;
+    return count;
+}
+
 static void report_space(struct check *check, struct space *space,
                          void (*report)(struct check *, struct object *))
 {
@@ -93,6 +103,8 @@ static void report_space(struct check *check, struct space *space,
                             .skips_scoped =
                                 process_ending(check->process->process) == ENDING_CALLED_EXIT};
     space_each(space, consider, &search);
+    if (search.leaks.count <= unseen_frees_at_most(space))
+        search.leaks.count = 0;
     ARRAY_SORT(search.leaks, compare_times);
     enum rank last_rank = last_rank_shown(space, &search);
     bool is_held = is_held_by_runtime(check, space, &search);

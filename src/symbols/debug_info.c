@@ -72,6 +72,7 @@ struct debug_info *debug_info_open(Elf *elf, const char *path)
     struct debug_info *info = NEW(struct debug_info);
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (info->dwarf) {
+        dwarf_new_oom_handler(info->dwarf, memory_exhausted);
         open_supplement(info, path);
         index_units(info);
     }

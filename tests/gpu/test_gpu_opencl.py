@@ -111,12 +111,18 @@ def test_times_are_those_that_the_program_is_told(timed):
     test_device_times.test_times_are_those_that_the_program_is_told(*timed)
 
 
-@pytest.mark.parametrize(
-    ("scenario", "launches"),
-    [("questions", 5), ("callbacks", 400), ("gated", 201), ("threads", 2400)],
-)
+# Not `gated`, which hangs untraced too: NVIDIA runs nothing past a command that waits.
+@pytest.mark.parametrize(("scenario", "launches"), [("callbacks", 400), ("threads", 2400)])
 def test_the_program_cannot_tell_that_it_is_timed(timed, scenario, launches):
     test_device_times.test_the_program_cannot_tell(*timed, scenario, launches, launches)
+
+
+def test_questions_are_answered_as_untraced_but_for_an_empty_list(timed):
+    program, runtime = timed
+    untraced = support.run(program, "questions", env=runtime).stdout.splitlines()
+    traced = support.record("trace", program, "questions", env=runtime).stdout.splitlines()
+    differing = [line for line, ours in zip(untraced, traced, strict=True) if line != ours]
+    assert differing == ["list 0 0: 99 99 99 99"] * 5
 
 
 def test_work_that_outlives_its_queue_is_timed(timed):

@@ -280,6 +280,19 @@ void context_destroyed_after_the_driver_has_shut_down(void)
     REQUIRE(cuCtxDestroy(own) == CUDA_ERROR_DEINITIALIZED);
 }
 
+/* All that the driver sees of cudaFree in a global object's destructor. */
+void frees_that_the_runtime_turns_away(bool faulty)
+{
+    CUdeviceptr block;
+    CUcontext current;
+    for (int i = 0; i < 3; i++)
+        cuMemAlloc(&block, SIZE); // finds: memory-leak x3
+    testDriverFail(CUDA_ERROR_DEINITIALIZED);
+    for (int i = faulty; i < 3; i++)
+        cuCtxGetCurrent(&current);
+    testDriverFail(CUDA_SUCCESS);
+}
+
 /* The frees of main() fail too. */
 APART void fault_in_a_kernel(void)
 {

@@ -140,6 +140,8 @@ CUresult cuCtxSetCurrent(CUcontext ctx)
 
 CUresult cuCtxGetCurrent(CUcontext *pctx)
 {
+    if (failure == CUDA_ERROR_DEINITIALIZED)
+        return failure;
     *pctx = current_context();
     return CUDA_SUCCESS;
 }

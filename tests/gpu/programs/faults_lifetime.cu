@@ -9,6 +9,23 @@ SCENARIO leaked_device_memory(bool faulty)
         cudaFree(block);
 }
 
+static struct Holder {
+    char *block;
+    ~Holder()
+    {
+        if (block)
+            cudaFree(block);
+    }
+} holder;
+
+SCENARIO freed_by_a_global_object(bool faulty)
+{
+    char *block;
+    cudaMalloc(&block, SIZE); // finds: memory-leak
+    if (!faulty)
+        holder.block = block;
+}
+
 SCENARIO leaked_pinned_memory(bool faulty)
 {
     char *block;
