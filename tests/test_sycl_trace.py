@@ -10,6 +10,7 @@ from cuda_driver import cuda_environment, cuda_program
 from level_zero import level_zero_environment, level_zero_program
 from support import (
     BUILD,
+    compile_sycl,
     environment,
     run,
     sycl_environment,
@@ -74,6 +75,13 @@ def test_the_text_is_that_of_intel_s_tool(name, style):
 )
 def test_modes_and_spellings(options):
     assert_same(*both(*options, *workload("usm")))
+
+
+def test_a_build_without_file_names():
+    program = compile_sycl("faults_sycl_leak.cpp", "-O2", "-DNDEBUG")
+    theirs, ours = both("--print-format=verbose", program)
+    assert ":<unknown-file>:" in ours.stdout
+    assert_same(theirs, ours)
 
 
 def test_a_launch_has_its_location():

@@ -56,6 +56,13 @@ static void add_to_list(const char *variable, char separator, const char *item)
     free(list);
 }
 
+static void set_if_empty(const char *variable, const char *value)
+{
+    const char *old = getenv(variable);
+    if (!old || !*old)
+        setenv(variable, value, true);
+}
+
 bool hooks_have_rival(void)
 {
     const char *value = getenv(XPTI_DISPATCHER);
@@ -97,9 +104,8 @@ static void attach_xpti(const char *recorder, const char *program)
         setenv(XPTI_DISPATCHER, recorder, true);
         return;
     }
-    if (!getenv(XPTI_DISPATCHER) || !*getenv(XPTI_DISPATCHER))
-        setenv(XPTI_DISPATCHER, XPTI_FRAMEWORK, true);
-    setenv(XPTI_SWITCH, "1", false);
+    set_if_empty(XPTI_DISPATCHER, XPTI_FRAMEWORK);
+    set_if_empty(XPTI_SWITCH, "1");
     add_to_list(XPTI_SUBSCRIBERS, ',', recorder);
 }
 
@@ -108,8 +114,7 @@ void hooks_set_environment(const char *recorder, const char *apis, const char *p
     if (list_contains(apis, ',', "cuda") || list_contains(apis, ',', "level-zero"))
         open_gate(recorder);
     /* NVTX has room for one tool. */
-    if (!getenv(NVTX_TOOL) || !*getenv(NVTX_TOOL))
-        setenv(NVTX_TOOL, recorder, true);
+    set_if_empty(NVTX_TOOL, recorder);
     /* The last layer is the nearest to the program. */
     if (list_contains(apis, ',', "opencl") && !has_recorder("OPENCL_LAYERS"))
         add_to_list("OPENCL_LAYERS", ':', recorder);

@@ -17,6 +17,12 @@ struct site site_find(struct table *table, uint32_t number)
                          site.line};
 }
 
+void text_site(struct text *out, struct site site)
+{
+    text_safe(out, site.file ? site.file : site.line ? "<unknown-file>" : UNKNOWN_PLACE);
+    text_format(out, ":%u", site.line);
+}
+
 struct noted_sites {
     uint32_t of_task, of_fact;
 };

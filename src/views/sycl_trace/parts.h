@@ -13,6 +13,8 @@ struct site {
 };
 
 struct site site_find(struct table *table, uint32_t number);
+/* `FILE:LINE`, with Intel's words for what is missing. */
+void text_site(struct text *out, struct site site);
 /* A call that has no site of its own takes that of a note before it on its thread: of the task that
  * it is part of, or of a fact that the hook stored on its way into the call. All zero at first. */
 struct site_memory {

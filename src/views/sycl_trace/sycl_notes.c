@@ -48,6 +48,8 @@ static bool is_opaque(const struct value *metadata, size_t position)
 static void write_metadata(struct text *out, const struct call *note)
 {
     struct value metadata = field(note, "metadata");
+    if (!metadata.bytes.data)
+        return;
     struct map seen = {0};
     ARRAY(struct item) items = {0};
     struct item item;
@@ -70,13 +72,11 @@ static void write_diagnostic(struct text *out, const struct call *note)
     text_add(out, "[SYCL] Runtime reports: \nwhat:  ");
     text_safe_lines(out, field(note, "message").bytes);
     text_char(out, '\n');
-    if (!site.file && !site.function)
+    if (!site.line)
         return;
     text_add(out, "where: ");
-    if (site.file) {
-        text_safe(out, site.file);
-        text_format(out, ":%u\t", site.line);
-    }
+    text_site(out, site);
+    text_char(out, '\t');
     if (site.function)
         text_safe(out, site.function);
     text_char(out, '\n');

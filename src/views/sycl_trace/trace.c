@@ -58,8 +58,8 @@ static void write_heading(const struct trace *trace, enum api api, const struct 
     struct site site = site_find(call_table(call), trace->site);
     if (trace->style == TRACE_VERBOSE) {
         text_format(out, "%s[%s:TID %d:", margin, api_rows[api].tag, call->thread->tid);
-        text_safe(out, site.file ? site.file : UNKNOWN_PLACE);
-        text_format(out, ":%u]\n%s", site.file ? site.line : 0, margin);
+        text_site(out, site);
+        text_format(out, "]\n%s", margin);
     } else if (trace->style == TRACE_CLASSIC && api == API_UR) {
         text_add(out, "---> ");
     } else {

@@ -52,8 +52,8 @@ static void write_location(struct text *out, const struct check *check, struct o
     text_add(out, "function ");
     text_safe(out, site.function ? site.function : UNKNOWN_PLACE);
     text_add(out, " at ");
-    text_safe(out, site.file ? site.file : UNKNOWN_PLACE);
-    text_format(out, ":%u\n", site.line);
+    text_site(out, site);
+    text_char(out, '\n');
 }
 
 static void write_related(struct text *out, const struct check *check, const char *label,
