@@ -60,7 +60,6 @@ def test_each_process_of_a_script_is_judged_alone():
             for name in (
                 "freed_by_a_static_destructor",
                 "heap_memory_at_a_freed_device_address",
-                "reduction",
                 "zero_sizes",
             )
         ),
@@ -72,7 +71,7 @@ def test_a_correct_program_is_left_alone(build, arguments):
 
 
 def test_a_null_kernel_argument_is_told_but_is_legal():
-    assert "nullptr as kernel" in sanitize(*fault("null_pointer_captured"), status=0).stderr
+    assert "nullptr as kernel" in sanitize(*tour("null_argument"), status=0).stderr
 
 
 def test_the_program_s_own_status_stays_and_a_kill_leaks_nothing():

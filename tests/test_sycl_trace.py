@@ -12,6 +12,7 @@ from support import (
     BUILD,
     compile_sycl,
     environment,
+    line_of,
     run,
     sycl_environment,
     sycl_prefix,
@@ -143,9 +144,6 @@ def test_verify_takes_the_host_s_side_of_a_copy_for_no_error(name):
     [
         ("memset_past_the_end", "fill range exceeds allocated USM memory size for input parameter"),
         ("null_destination", "nullptr as destination memory block"),
-        ("null_pointer_captured", "nullptr as kernel parameter with index = 0"),
-        ("freed_pointer_captured", "as USM) as kernel parameter with index = 0"),
-        ("freed_pointer_in_a_captured_struct", "as USM) as kernel parameter with index = 0"),
     ],
 )
 def test_verify_finds_more(name, words):
@@ -154,9 +152,17 @@ def test_verify_finds_more(name, words):
     assert re.search(rf"location:  function {name} at faults_sycl.cpp:\d+\n\Z", message)
 
 
+@pytest.mark.parametrize("name", ["null_argument", "freed_argument", "freed_inside_an_argument"])
+def test_verify_shows_a_kernel_s_argument_at_the_launch(name):
+    (message,) = messages(xputrace("sycl-trace", "--verify", *tour(name), env=sycl_environment()))
+    assert ("nullptr" if "null" in name else "unknown USM pointer") in message
+    assert " as kernel parameter with index = 0.\n      | kernel location:  function " in message
+    assert message.endswith(f" at sycl_tour.cpp:{line_of('sycl_tour.cpp', 'launch')}\n")
+
+
 def test_verify_can_end_the_program():
     env = sycl_environment(SYCL_TRACE_TERMINATE_ON_WARNING=1)
-    command = ("sycl-trace", "--verify", *fault("null_pointer_captured"))
+    command = ("sycl-trace", "--verify", *tour("null_argument"))
     assert len(messages(xputrace(*command, env=env, status=-signal.SIGABRT))) == 1
 
 

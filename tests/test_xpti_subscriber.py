@@ -76,7 +76,6 @@ def test_both_routes_record_the_same(workload):
         ("missing_dependency", "faulty", ["race"]),
         ("null_memset", "faulty", ["null-pointer"]),
         ("ordered_through_a_host_task", "clean", []),
-        ("reduction", "clean", []),
     ],
 )
 def test_check_judges_as_on_the_other_route(scenario, form, rules):

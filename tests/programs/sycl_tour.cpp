@@ -133,6 +133,46 @@ PROGRAM frees_twice(sycl::queue &queue)
     std::printf("went on\n");
 }
 
+// These kernels keep a pointer among their arguments, yet never follow it.
+template <typename Holder> static void mention(sycl::queue &queue, Holder holder)
+{
+    auto kernel = [=](sycl::id<1> i) {
+        if (i[0] == count)
+            *holder = 0;
+    };
+    queue.submit([&](sycl::handler &handler) { handler.parallel_for(1, kernel); }); // line: launch
+    queue.wait();
+}
+
+struct view {
+    size_t size;
+    int *data;
+
+    int &operator*() const
+    {
+        return data[size - 1];
+    }
+};
+
+PROGRAM null_argument(sycl::queue &queue)
+{
+    mention<int *>(queue, nullptr);
+}
+
+PROGRAM freed_argument(sycl::queue &queue)
+{
+    int *data = sycl::malloc_device<int>(count, queue);
+    sycl::free(data, queue);
+    mention(queue, data);
+}
+
+PROGRAM freed_inside_an_argument(sycl::queue &queue)
+{
+    int *data = sycl::malloc_device<int>(count, queue);
+    sycl::free(data, queue);
+    mention(queue, view{count, data});
+}
+
 PROGRAM buffer_on_usm(sycl::queue &queue)
 {
     int *data = sycl::malloc_device<int>(count, queue);
