@@ -118,6 +118,16 @@ def test_a_device_clock_that_is_off_keeps_its_lengths():
     assert summary(trace.save())["kernels"][0]["device_ns"] == 7000
 
 
+@pytest.mark.parametrize("is_made", [True, False])
+def test_a_kernel_that_no_call_names_has_the_name_of_its_launch(is_made):
+    trace = Trace()
+    if is_made:
+        trace.ok("clCreateKernelsInProgram", OTHER, 1, f"[{KERNEL}]", "NULL")
+    path = trace.launch().launch().save()
+    assert [(k["name"], k["device_ns"]) for k in summary(path)["kernels"]] == [("scale", 10000)]
+    assert rules(path) == ["object-leak"] * is_made
+
+
 def test_a_long_device_name_runs_into_the_next_column():
     name = "Radeon_Instinct_MI25_Accelerator"
     (device,) = summary(sound(device=name).end().save())["devices"]

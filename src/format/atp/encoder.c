@@ -17,6 +17,11 @@ void encoder_learn_handle(struct encoder *encoder, uint64_t handle)
     *slot = (void *)(uintptr_t)(!*slot || (uintptr_t)*slot == handle ? handle : UINT64_MAX);
 }
 
+bool encoder_knows_handle(const struct encoder *encoder, uint64_t handle)
+{
+    return map_get_number(&encoder->handles, (uint32_t)handle);
+}
+
 /* Numbers and constants, with | between them. */
 static bool read_scalar(struct encoding *encoding, struct slice text, uint64_t *number)
 {

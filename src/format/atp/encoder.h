@@ -16,6 +16,7 @@ struct encoder {
 /* Of a kernel's argument a trace has only the low 32 bits. Tell it first of all objects that calls
  * returned, and it completes theirs. */
 void encoder_learn_handle(struct encoder *encoder, uint64_t handle);
+bool encoder_knows_handle(const struct encoder *encoder, uint64_t handle);
 bool encoder_call(struct encoder *encoder, const struct dialect *dialect,
                   const struct function *function, struct call_line *call, struct error *error);
 

@@ -116,6 +116,9 @@ static void read_device(struct slice rest, struct time_line *times)
         digits--;
     bool has_size = !handle && digits > rest.at &&
                     (isblank((unsigned char)digits[-1]) || digits - rest.at >= DEVICE_WIDTH);
+    struct slice launch = {handle, rest.end};
+    if (handle && take_number(&launch, &times->kernel))
+        times->kernel_name = slice_take_field(&launch, '{');
     if (has_size && !slice_number((struct slice){digits, rest.end}, &times->bytes))
         times->bytes = 0;
     times->device = slice_trim((struct slice){rest.at, handle     ? handle

@@ -25,8 +25,8 @@ struct time_line {
     uint64_t begin, end;
     uint64_t device_begin, device_end; /* 0 if the device did nothing, or was not timed */
     bool is_command;                   /* it has the rest: */
-    uint64_t queue, bytes;
-    struct slice device;
+    uint64_t queue, bytes, kernel;
+    struct slice device, kernel_name;
 };
 
 /* `name` is the call's. */

@@ -125,6 +125,18 @@ static void describe_queue(struct thread_work *work, const struct time_line *tim
     free(name);
 }
 
+static void describe_kernel(struct thread_work *work, const struct time_line *times)
+{
+    if (!slice_size(times->kernel_name))
+        return;
+    bool was_returned = encoder_knows_handle(&work->conversion->encoder, times->kernel);
+    char *name = slice_decode(times->kernel_name);
+    conversion_note(
+        work->conversion, ATP_OPENCL, "kernel_name", times->begin,
+        (struct field[]){{.number = times->kernel}, {.string = name}, {.number = !was_returned}});
+    free(name);
+}
+
 /* A pixel's size follows from the bytes that a command moved. */
 static void describe_images(struct thread_work *work, const struct function *function,
                             const struct call_line *call, const struct time_line *times)
@@ -250,6 +262,7 @@ static bool convert_call(struct thread_work *work, struct block *calls, struct s
     catch_up(work, times.begin);
     if (times.is_command && work->api == ATP_OPENCL) {
         describe_queue(work, &times);
+        describe_kernel(work, &times);
         describe_images(work, function, &call, &times);
     }
     if (!encoder_call(&conversion->encoder, dialect, function, &call, &cause))
