@@ -217,6 +217,19 @@ def on_two_queues(trace, act):
     return trace.ok("clReleaseCommandQueue", OTHER)
 
 
+def share_with_opengl(trace):
+    arguments = (QUEUE, 1, f"[{BUFFER}]", 0, "NULL", "NULL")
+    for _ in range(2):
+        trace.ok("clEnqueueAcquireGLObjects", *arguments).launch()
+        trace.ok("clEnqueueReleaseGLObjects", *arguments).ok("clFinish", QUEUE)
+    return trace
+
+
+def pass_a_number_like_a_dead_handle(trace):
+    trace.make(OTHER, "clCreateBuffer", CONTEXT, 0, 64, "NULL").ok("clReleaseMemObject", OTHER)
+    return trace.ok("clSetKernelArg", KERNEL, 1, 8, "[0xb00]").launch()
+
+
 FAULTS = [
     ("RefTracker", "memory-leak", lambda t: t.ok("clRetainMemObject", BUFFER)),
     ("RefTracker", "object-leak", lambda t: t.launch(event=f"[{EVENT}]")),
@@ -268,6 +281,8 @@ def test_each_rule_of_rcp_has_one_of_ours_which_its_file_switches(theirs, ours, 
         ([], "Spectre", lambda t: launch_with_other(t, "CL_MEM_ALLOC_HOST_PTR")),
         ([], "Tahiti", lambda t: on_two_queues(t, lambda t, queue: t.launch(queue=queue))),
         (["use-after-free"], "Tahiti", lambda t: launch_with_other(t, 0, release_first=True)),
+        ([], "Tahiti", share_with_opengl),
+        ([], "Tahiti", pass_a_number_like_a_dead_handle),
         (["out-of-bounds"], "Tahiti", lambda t: t.copy("Read", size=4097)),
         (
             ["race"],
@@ -326,7 +341,15 @@ def test_another_way_to_save_it_reads_the_same(change):
 
 @pytest.mark.parametrize(
     "options",
-    ["-D A=(1;2) -I /a/*/b", '-D S="a";"b" -I "C:\\x y\\"', "-D A\n-D B=f()\n", "-D L=[{", ""],
+    [
+        "-D A=(1;2) -I /a/*/b",
+        '-D S="a";"b" -I "C:\\x y\\"',
+        "-D A\n-D B=f()\n",
+        "-D L=[{",
+        "",
+        '-D X="a" /* c */',
+        "-D F( a )\n-D G( b )\n-w",
+    ],
 )
 @pytest.mark.parametrize("comment", ["", ' /* original value of "a;b" modified */'])
 def test_build_options_are_not_escaped(options, comment):

@@ -21,6 +21,7 @@ static const struct {
     {"SyncAnalyzer", "redundant-sync"},
     {"HSARetCodeAnalyzer", ""},
     {"HSARefTracker", ""},
+    {"CLAPIRules", ""},
 };
 
 static uint64_t rules_named(const char *ids)
@@ -34,10 +35,11 @@ static uint64_t rules_named(const char *ids)
 static bool read_line(char *line, uint64_t *disabled, struct error *error)
 {
     char *rest, *name = strtok_r(line, "= \t", &rest);
-    if (!name || *name == '#')
+    /* The file may have other settings too. */
+    if (!name || strncasecmp(name, PREFIX, strlen(PREFIX)) != 0)
         return true;
     const char *value = strtok_r(NULL, "= \t", &rest);
-    if (strncasecmp(name, PREFIX, strlen(PREFIX)) != 0 || !value || strtok_r(NULL, " \t", &rest) ||
+    if (!value || strtok_r(NULL, " \t", &rest) ||
         (strcasecmp(value, "True") != 0 && strcasecmp(value, "False") != 0))
         return error_set(error, "a line should be " PREFIX "NAME=True or False");
     struct nearest nearest = {.typed = name + strlen(PREFIX)};

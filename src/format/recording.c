@@ -38,7 +38,8 @@ bool recording_check_format(const char *path, struct error *error)
         return error_from_errno(error, "cannot open the recording %s", path);
     if (!S_ISDIR(status.st_mode))
         return error_set(error, "%s is not a recording: a recording is a folder%s", path,
-                         access(path, X_OK) == 0 ? "; to run a program, put -- before it" : "");
+                         access(path, X_OK) == 0 ? "; to run a program, put -- before it"
+                                                 : ", or a plain .atp file");
     errno = 0;
     unsigned long version = format_version(path, error);
     if (!version && errno == EACCES)

@@ -19,6 +19,8 @@ struct state {
     bool is_open; /* a higher API's wait, which may be several calls, has not ended */
     /* A task has ended since the last wait. It may have given no command, as one on the host. */
     bool has_new_task;
+    /* Since the last wait, a command has dealt with what is not traced, such as OpenGL. */
+    bool has_obscure_work;
     uint64_t polled; /* the number of the event that the last call found unfinished, or 0 */
 };
 
@@ -103,6 +105,12 @@ static void see_wait(struct check *check, const struct action *action)
     wait->time += action_time(action);
     if (!wait->found_work && !clock_is_complete(action->awaited))
         note_work(wait, action);
+    if (state->has_obscure_work) {
+        object_drop(wait->queue);
+        wait->queue = NULL;
+        wait->event_count = 0;
+    }
+    state->has_obscure_work = false;
     if (!(state->is_open = is_driven))
         close_wait(check);
 }
@@ -145,6 +153,8 @@ static void before(struct check *check, const struct action *action)
             close_wait(check);
         state->has_new_task |= action->thread->tasks && !action->thread->waits;
     } else {
+        const struct effect *obscures = function_effect(action->call->function, VERB_OBSCURES);
+        state->has_obscure_work |= obscures && effect_holds(action->call, obscures);
         /* After anything else, such as reading a profile or a free, the wait had its use. */
         if (action->command && is_same_thread && action->queue == wait->queue)
             report(check, wait, "its queue is in order");

@@ -35,16 +35,16 @@ static bool survey(struct conversion *conversion, struct block block)
     struct dialect *dialect = &conversion->dialects[block.api];
     const char *fault = NULL;
     struct call_line call;
+    conversion->encoder.handles.tid = block.tid;
     conversion->threads += block.count > 0;
     conversion->calls[block.api] += block.count;
     for (struct slice line;
          !fault && block_next(&block, &line) && !(fault = lines_read_call(line, &call));) {
         const struct function *function = dialect_function(dialect, call.name);
-        uint64_t handle;
         if (!function)
             fault = dialect_learn(dialect, &call);
-        else if (function->result.type->kind == TYPE_HANDLE && slice_number(call.result, &handle))
-            encoder_learn_handle(&conversion->encoder, handle);
+        else
+            handles_survey(&conversion->encoder.handles, function, &call);
     }
     return !fault || outline_excuse(&conversion->outline, &block, fault, conversion->error);
 }

@@ -10,18 +10,6 @@ struct encoding {
     bool has_unknown_name;
 };
 
-void encoder_learn_handle(struct encoder *encoder, uint64_t handle)
-{
-    void **slot = map_slot_number(&encoder->handles, (uint32_t)handle);
-    /* Where two have the same low half, neither is meant more than the other. */
-    *slot = (void *)(uintptr_t)(!*slot || (uintptr_t)*slot == handle ? handle : UINT64_MAX);
-}
-
-bool encoder_knows_handle(const struct encoder *encoder, uint64_t handle)
-{
-    return map_get_number(&encoder->handles, (uint32_t)handle);
-}
-
 /* Numbers and constants, with | between them. */
 static bool read_scalar(struct encoding *encoding, struct slice text, uint64_t *number)
 {
@@ -100,9 +88,9 @@ static bool read_kernel_argument(struct encoder *encoder, struct slice text, uin
     uint64_t low;
     if (!slice_number(text, &low))
         return false;
-    uint64_t handle = (uintptr_t)map_get_number(&encoder->handles, (uint32_t)low);
+    uint64_t handle = handles_complete(&encoder->handles, (uint32_t)low);
     bool is_whole = low > UINT32_MAX && low >> 32 != UINT32_MAX;
-    bool is_handle = !is_whole && handle && handle != UINT64_MAX;
+    bool is_handle = !is_whole && handle;
     bytes_add(&encoder->target, is_handle ? &handle : &low, is_handle || is_whole ? 8 : 4);
     *is_cut = encoder->target.count < size;
     return true;
@@ -156,6 +144,15 @@ static bool has_target(struct slice text)
     return slice_starts(text, "[") || slice_starts(text, "\"") || slice_starts(text, "{");
 }
 
+/* On Windows a few pointers are written without their 0x. */
+static bool read_bare_address(const struct member *param, struct slice text, uint64_t *number)
+{
+    char *prefixed = memory_format("0x%.*s", SLICE_SHOWN(text));
+    bool is_read = param->type->kind == TYPE_POINTER && slice_number(slice_of(prefixed), number);
+    free(prefixed);
+    return is_read;
+}
+
 static bool read_argument(struct encoding *encoding, const struct member *param, struct slice text)
 {
     uint64_t number = SOME_ADDRESS;
@@ -163,7 +160,7 @@ static bool read_argument(struct encoding *encoding, const struct member *param,
         if (param != encoding->function->status && member_has_target(param) &&
             !attach(encoding, param, text))
             return false;
-    } else if (!read_scalar(encoding, text, &number)) {
+    } else if (!read_scalar(encoding, text, &number) && !read_bare_address(param, text, &number)) {
         return false;
     }
     store(&encoding->encoder->entry, param->offset, param->type, number);
@@ -275,5 +272,5 @@ void encoder_free(struct encoder *encoder)
     ARRAY_FREE(encoder->entry);
     ARRAY_FREE(encoder->exit);
     ARRAY_FREE(encoder->target);
-    map_clear(&encoder->handles, NULL);
+    handles_free(&encoder->handles);
 }

@@ -3,20 +3,17 @@
 #define FORMAT_ATP_ENCODER_H
 
 #include "format/atp/dialect.h"
+#include "format/atp/handles.h"
 
 /* All zero is a new one. */
 struct encoder {
     byte_array entry, exit; /* of the last call or note */
     uint32_t status;
     struct slice unknown_name; /* the first constant that no description has; it is read as 0 */
-    struct map handles;        /* by their low halves */
+    struct handles handles;
     byte_array target;
 };
 
-/* Of a kernel's argument a trace has only the low 32 bits. Tell it first of all objects that calls
- * returned, and it completes theirs. */
-void encoder_learn_handle(struct encoder *encoder, uint64_t handle);
-bool encoder_knows_handle(const struct encoder *encoder, uint64_t handle);
 bool encoder_call(struct encoder *encoder, const struct dialect *dialect,
                   const struct function *function, struct call_line *call, struct error *error);
 

@@ -11,7 +11,7 @@ static const char *skip_string(const char *at, const char *end, bool is_wide)
             continue;
         struct slice rest = {at + 1, end};
         last = at;
-        if (slice_starts(rest, " /*") || slice_starts(rest, "/*") ||
+        if (slice_starts(rest, " /* original value of ") ||
             (!is_wide && at + 1 < end && strchr(";],}", at[1])))
             break;
     }

@@ -17,9 +17,10 @@ static bool is_title(struct slice line)
     return slice_starts(line, "==");
 }
 
-static bool ends_inside_string(struct slice call)
+/* Whether the call ends in this text, which lies inside its build options. */
+static bool ends_options(struct slice text)
 {
-    return !slice_ends(call, ")") && slice_find(call, ";\"");
+    return slice_ends(text, " )") && (slice_find(text, "\";") || slice_find(text, "*/;"));
 }
 
 /* Build options are written as they are, line ends and all. */
@@ -31,9 +32,12 @@ static bool next_record(struct block *block, struct slice *record)
         *record = take_line(block);
     } while (!slice_size(*record));
     block->line = block->lines_read;
-    if (block->section == SECTION_CALLS && ends_inside_string(*record))
-        while (slice_size(block->rest) && !slice_ends(*record, " )"))
-            record->end = take_line(block).end;
+    const char *options = block->section == SECTION_CALLS && slice_find(*record, "Program (")
+                              ? slice_find(*record, ";\"")
+                              : NULL;
+    for (struct slice last = {options ? options + 2 : NULL, record->end};
+         options && slice_size(block->rest) && !ends_options(last); record->end = last.end)
+        last = take_line(block);
     return true;
 }
 

@@ -129,7 +129,7 @@ static void describe_kernel(struct thread_work *work, const struct time_line *ti
 {
     if (!slice_size(times->kernel_name))
         return;
-    bool was_returned = encoder_knows_handle(&work->conversion->encoder, times->kernel);
+    bool was_returned = handles_know(&work->conversion->encoder.handles, times->kernel);
     char *name = slice_decode(times->kernel_name);
     conversion_note(
         work->conversion, ATP_OPENCL, "kernel_name", times->begin,
@@ -236,6 +236,8 @@ static void write_call(struct thread_work *work, const struct function *function
                                    work->now, &encoder->exit);
     if (call->repeats)
         writer_count(&conversion->writer, kind, encoder->status, call->repeats);
+    if (!encoder->status)
+        handles_follow(&encoder->handles, function, call);
     uint64_t made;
     if (slice_number(call->result, &made))
         map_remove(&work->described, &made, sizeof made);
@@ -280,6 +282,7 @@ bool thread_convert(struct conversion *conversion, struct block calls)
                                .api = calls.api,
                                .times = outline_take(outline, SECTION_TIMES, calls.api, calls.tid),
                                .sites = outline_take(outline, SECTION_SITES, calls.api, calls.tid)};
+    conversion->encoder.handles.tid = calls.tid;
     writer_begin_thread(&conversion->writer, calls.tid);
     bool is_read =
         read_markers(&work, outline_take(outline, SECTION_MARKERS, calls.api, calls.tid));
