@@ -368,8 +368,9 @@ def test_a_trace_cut_anywhere_gives_what_is_there_and_a_warning():
         assert len(calls(path)) == text[:size].count(" )")
 
 
-def test_a_cut_that_costs_no_call_costs_no_rule():
-    path = save(sound().end(keeps_buffer=True).text()[:-200].encode())
+@pytest.mark.parametrize("zeros", [0, 200])
+def test_a_cut_that_costs_no_call_costs_no_rule(zeros):
+    path = save(sound().end(keeps_buffer=True).text()[:-200].encode() + bytes(zeros))
     assert (rules(path), skipped(path)) == (["memory-leak"], BLIND)
 
 

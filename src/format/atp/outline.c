@@ -179,6 +179,10 @@ static bool add_file(struct outline *outline, struct mapped_file *file, char *pa
         return error_from_errno(error, "cannot read %s", path);
     if (!text)
         return file != outline->files || error_set(error, "%s is empty", path);
+    file->size = size;
+    /* After a crash, the end of a file may be zeros in place of what was written. */
+    while (size && !text[size - 1])
+        size--;
     file->text = (struct slice){text, text + size};
     file->line_end = memchr(text, '\n', size) ? '\n' : '\r';
     return check_is_text(file, error) && read_file(outline, file, error);
@@ -210,7 +214,7 @@ void outline_close(struct outline *outline)
 {
     for (struct mapped_file *file = outline->files; file < outline->files + OUTLINE_FILES; file++) {
         if (file->text.at)
-            munmap((void *)file->text.at, slice_size(file->text));
+            munmap((void *)file->text.at, file->size);
         free(file->path);
     }
     ARRAY_FREE(outline->blocks);

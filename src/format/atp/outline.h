@@ -20,6 +20,7 @@ enum section {
 
 struct mapped_file {
     char *path;
+    size_t size;
     struct slice text;
     char line_end;
 };
