@@ -97,9 +97,10 @@ def test_a_launch_has_its_location():
     assert places == 3 * ["sycl_workloads.cpp"]
 
 
-def test_the_program_s_own_output_keeps_its_place_in_a_file():
+@pytest.mark.parametrize("name", ["talks", "talks_unsynchronised"])
+def test_the_program_s_own_output_keeps_its_place_in_a_file(name):
     with Path("out").open("w") as out:
-        xputrace("sycl-trace", *tour("talks"), env=sycl_environment(), stdout=out)
+        xputrace("sycl-trace", *tour(name), env=sycl_environment(), stdout=out)
     call = r"\[UR\] {}\(\n.*\n---> UR_RESULT_SUCCESS\n\n"
     others = r"(\[UR\] \w+\(\n.*\n.*\n\n)*"
     alloc, free = call.format("urUSMHostAlloc"), call.format("urUSMFree")
@@ -152,7 +153,9 @@ def test_verify_finds_more(name, words):
     assert re.search(rf"location:  function {name} at faults_sycl.cpp:\d+\n\Z", message)
 
 
-@pytest.mark.parametrize("name", ["null_argument", "freed_argument", "freed_inside_an_argument"])
+@pytest.mark.parametrize(
+    "name", ["null_argument", "host_argument", "freed_argument", "freed_inside_an_argument"]
+)
 def test_verify_shows_a_kernel_s_argument_at_the_launch(name):
     (message,) = messages(xputrace("sycl-trace", "--verify", *tour(name), env=sycl_environment()))
     assert ("nullptr" if "null" in name else "unknown USM pointer") in message
@@ -179,6 +182,11 @@ def test_bad_usage_has_intel_s_status_and_a_cause(arguments):
 
 def test_options_after_the_program_are_its_own_and_path_is_searched():
     assert xputrace("sycl-trace", "--sycl", "echo", "--verify", "-x").stdout == "--verify -x\n"
+
+
+def test_a_bare_name_is_first_a_file_of_the_current_folder():
+    Path("true").symlink_to("/bin/echo")
+    assert xputrace("sycl-trace", "true", "nearby").stdout == "nearby\n"
 
 
 def test_level_zero():

@@ -45,12 +45,26 @@ static void obey(struct launch_page *launch)
     raise(launch->halt_signal);
 }
 
+/* libstdc++'s, where the program has that. */
+extern void *const cxx_cout __asm__("_ZSt4cout") __attribute__((weak, visibility("default")));
+extern void cxx_flush(const void *stream) __asm__("_ZNSo5flushEv")
+    __attribute__((weak, visibility("default")));
+
+/* After sync_with_stdio(false), std::cout has a buffer of its own and no lock. So it is left to the
+ * main thread, and a runtime's threads never touch it. Its first word is 0 until it is made. */
+static void flush_cxx_output(void)
+{
+    if (&cxx_cout && cxx_flush && cxx_cout && syscall(SYS_gettid) == getpid())
+        cxx_flush(&cxx_cout);
+}
+
 /* It does not wait for the stream: the thread that has it may be waiting for this one. */
 void lockstep_flush_output(void)
 {
     if (ftrylockfile(stdout) != 0)
         return;
     int saved = errno;
+    flush_cxx_output();
     fflush_unlocked(stdout);
     funlockfile(stdout);
     errno = saved;

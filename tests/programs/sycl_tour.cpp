@@ -103,6 +103,12 @@ PROGRAM talks(sycl::queue &queue)
     dprintf(STDOUT_FILENO, "after\n");
 }
 
+PROGRAM talks_unsynchronised(sycl::queue &queue)
+{
+    std::ios::sync_with_stdio(false);
+    talks(queue);
+}
+
 PROGRAM fails(sycl::queue &)
 {
     std::exit(7);
@@ -157,6 +163,12 @@ struct view {
 PROGRAM null_argument(sycl::queue &queue)
 {
     mention<int *>(queue, nullptr);
+}
+
+PROGRAM host_argument(sycl::queue &queue)
+{
+    int own = 0;
+    mention(queue, &own);
 }
 
 PROGRAM freed_argument(sycl::queue &queue)

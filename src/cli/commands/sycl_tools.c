@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -127,6 +128,12 @@ int sycl_tool_run(const struct cli_command *command, const struct sycl_tool *too
         error_set(error, "%s needs a program; --help has examples", command->syntax.name);
         return SYCL_TOOL_BAD_USAGE;
     }
+    /* Intel's tools take a bare name for a file of the current folder. */
+    char *nearby = memory_format("./%s", tool->program[0]);
+    struct stat file;
+    if (!strchr(tool->program[0], '/') && stat(nearby, &file) == 0 && S_ISREG(file.st_mode) &&
+        access(nearby, X_OK) == 0)
+        tool->program[0] = nearby;
     struct options options = {.program = tool->program,
                               .apis = memory_string(tool->recorded),
                               .stack_level = tool->verifies ? STACKS_COMMANDS : STACKS_NONE,
@@ -145,6 +152,7 @@ int sycl_tool_run(const struct cli_command *command, const struct sycl_tool *too
         file_remove_tree(launcher.folder, &ignored);
     launcher_free(&launcher);
     free(options.apis);
+    free(nearby);
     if (WIFSIGNALED(ending) && !error->message[0])
         end_by_signal(WTERMSIG(ending));
     return status;

@@ -166,6 +166,24 @@ static bool write_free(struct text *out, const struct check *check, const struct
     return true;
 }
 
+/* The model has no access for a kernel's pointer that leads to no allocation. One that is just past
+ * the end of an allocation is legal. */
+static bool write_foreign_arguments(struct text *out, const struct check *check,
+                                    const struct action *action)
+{
+    bool has_one = false;
+    for (size_t i = 0; action->kernel && i < action->kernel->kernel.arguments.count; i++) {
+        const struct argument *argument = &action->kernel->kernel.arguments.items[i];
+        bool is_pointer = argument->kind == ARGUMENT_POINTER && argument->addresses.count;
+        uint64_t address = is_pointer ? argument->addresses.items[0] : 0;
+        struct access access = {.route = BY_ARGUMENT, .argument = i, .is_address = true};
+        if (address && !space_find_address(action->space, address) &&
+            !space_find_address(action->space, address - 1))
+            has_one |= write_access(out, check, action, &access);
+    }
+    return has_one;
+}
+
 static void before(struct observer *observer, const struct action *action)
 {
     struct usm *usm = (struct usm *)observer;
@@ -185,6 +203,7 @@ static void before(struct observer *observer, const struct action *action)
         else if (write_access(out, &check, action, access))
             has_error |= usm->options.is_strict || !access->is_null || !access_is_kernels(access);
     }
+    has_error |= write_foreign_arguments(out, &check, action);
     if (has_error && usm->options.on_error) {
         text_flush(out);
         usm->options.on_error(usm->options.context, action->call->thread);
