@@ -55,6 +55,11 @@ def test_the_page_shows_the_summary_a_timeline_and_both_themes():
     assert all(themes["dark"][part] != themes["light"][part] for part in ("page", "canvas"))
 
 
+def test_the_page_outlives_a_window_narrower_than_its_labels():
+    (seen,) = tour(recorded("diamond"), "narrow")
+    assert seen["after"] == seen["before"]
+
+
 def test_each_finding_of_a_program_leads_to_its_call():
     command = ("--keep", "kept", "--", compile_program(TIMELINE), "faults")
     assert "wrote xputrace.html" in xputrace("report", *command, env=pocl_environment()).stderr

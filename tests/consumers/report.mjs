@@ -32,6 +32,13 @@ function colours(page, selector) {
   });
 }
 
+// The first frame brings the news of a resize, and the second has been drawn for it.
+const nextFrames = (page) =>
+  page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+  });
+
 // Clicks down the middle of the timeline, and gives the title of each slice that it meets.
 async function clickDown(page) {
   const { width, height } = await page.locator("#canvas").boundingBox();
@@ -138,6 +145,16 @@ const tours = {
       await new Promise(requestAnimationFrame);
       return Math.round(performance.now());
     }),
+
+  async narrow(page) {
+    const size = page.viewportSize();
+    const before = await colours(page, "#canvas");
+    await page.setViewportSize({ ...size, width: 100 });
+    await nextFrames(page);
+    await page.setViewportSize(size);
+    await nextFrames(page);
+    return { before, after: await colours(page, "#canvas") };
+  },
 
   async empty(page) {
     await page.locator("#stage").press("ArrowRight");

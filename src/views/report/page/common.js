@@ -90,7 +90,8 @@ function momentText(time, step, largest = time) {
 
 /** Round times between the two, about `count` of them. @param {Span} span @param {number} count */
 function ticksOf({ begin, end }, count) {
-  const rough = Math.max(1, (end - begin) / count);
+  // A canvas that is hidden, or narrower than its labels, has room for fewer than none.
+  const rough = Math.max(1, (end - begin) / Math.max(1, count));
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const times = [];
