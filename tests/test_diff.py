@@ -1,6 +1,8 @@
 """`diff`, on versions of one program whose differences are known."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from support import compile_program, line_of, pocl_environment, record, xputrace
@@ -15,6 +17,7 @@ def runs(tmp_path_factory):
         record(folder / change, program, change)
     record(folder / "untimed", program, options=["--no-device-times"])
     record(folder / "stacks", program, "leaky", options=["--stacks=none"])
+    record(folder / "killed", program, "killed", status=None)
     return folder
 
 
@@ -45,7 +48,9 @@ def test_bytes_and_memory(runs):
 
 def test_launches(runs):
     changes = diff(runs, "base", "longer")
-    assert [(row["name"], both(row["count"])) for row in changes["kernels"]] == [("set", (4, 6))]
+    assert [(row["name"], both(row["count"])) for row in changes["kernels"]] == [
+        ("set_fields", (4, 6))
+    ]
     counts = {row["name"]: both(row["count"]) for row in changes["calls"]}
     assert counts["clEnqueueNDRangeKernel"] == (4, 6)
     names = [changes["parting"][side]["name"] for side in ("old", "new")]
@@ -77,6 +82,28 @@ def test_findings_come_and_go(runs):
     )
     assert come["location"]["line"] == line_of(SOURCE, "second")
     assert diff(runs, "leaky", "stacks")["findings"] == []
+
+
+def test_a_killed_run_is_called_so_and_mends_no_leak(runs):
+    assert "killed by signal 9" in xputrace("diff", runs / "leaky", runs / "killed").stdout
+    assert diff(runs, "leaky", "killed")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "failed"),
+    [
+        ("launches:s<a, b<c>>", ["launches:s<a, b<c>>"]),
+        ("launches:s<a, b<c>>>2,launches>1", ["launches>1"]),
+        ("launches:s<*>,bytes", ["launches:s<*>"]),
+        ("launches:s<*>1,launches:s<*,bytes", ["launches:s<*>1", "launches:s<*"]),
+    ],
+)
+def test_a_pattern_may_be_a_template_s_name(runs, condition, failed):
+    for name in ("base", "longer"):
+        for path in shutil.copytree(runs / name, Path(name)).glob("*.process/*"):
+            path.write_bytes(path.read_bytes().replace(b"set_fields", b"s<a, b<c>>"))
+    changes = diff(Path(), "base", "longer", "--fail-if", condition, status=1)
+    assert [failure.split(": ")[0] for failure in changes["failed"]] == failed
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,6 @@
 /* One program in several versions, for `diff`. The first argument says what is changed. */
+#include <signal.h>
+
 #include "opencl_setup.h"
 
 enum { SIZE = 4096 };
@@ -10,8 +12,8 @@ int main(int argc, char **argv)
     int launches = strcmp(change, "longer") == 0 ? 6 : 4;
     char *host = calloc(2, SIZE);
     struct setup setup = setup_open();
-    cl_kernel kernel =
-        setup_kernel(&setup, "kernel void set(global int *a, global int *b) {}", "set");
+    cl_kernel kernel = setup_kernel(
+        &setup, "kernel void set_fields(global int *a, global int *b) {}", "set_fields");
     cl_mem first = clCreateBuffer(setup.context, 0, size, NULL, NULL);  // line: first
     cl_mem second = clCreateBuffer(setup.context, 0, SIZE, NULL, NULL); // line: second
     void *shared = clSVMAlloc(setup.context, CL_MEM_READ_WRITE, SIZE, 0);
@@ -26,6 +28,8 @@ int main(int argc, char **argv)
     for (cl_int state = CL_QUEUED; state > CL_COMPLETE;)
         clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     clReleaseEvent(done);
+    if (strcmp(change, "killed") == 0)
+        raise(SIGKILL);
     clSVMFree(setup.context, shared);
     clReleaseKernel(kernel);
     clReleaseMemObject(first);

@@ -209,6 +209,14 @@ static void add_change(struct diff *diff, const struct finding *old, const struc
     }
 }
 
+static bool was_skipped(const struct verdict *verdict, const struct rule *rule)
+{
+    ARRAY_EACH(skipped, verdict->skipped)
+        if (skipped->rule == rule)
+            return true;
+    return false;
+}
+
 static void compare_findings(struct diff *diff)
 {
     const finding_list *new = &diff->sides[SIDE_NEW].verdict->findings;
@@ -223,8 +231,10 @@ static void compare_findings(struct diff *diff)
     for (size_t i = 0; i < matches.count; i++)
         if (matches.items[i])
             add_change(diff, matches.items[i], new->items[i]);
+    /* A leak is not gone because the new run was killed before leaks could be looked for. */
     ARRAY_EACH(finding, old)
-        add_change(diff, *finding, NULL);
+        if (*finding && !was_skipped(diff->sides[SIDE_NEW].verdict, (*finding)->rule))
+            add_change(diff, *finding, NULL);
     ARRAY_FREE(old);
     ARRAY_FREE(matches);
 }

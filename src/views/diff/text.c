@@ -3,6 +3,7 @@
 #include "text/columns.h"
 #include "text/escape.h"
 #include "text/numbers.h"
+#include "views/completeness.h"
 #include "views/diff/diff.h"
 
 enum { ROWS_SHOWN = 15, COMMAND_LIMIT = 60 };
@@ -18,6 +19,18 @@ static void print_title(struct text *out, const char *title)
     text_end_line(out);
 }
 
+/* A run that was cut short looks like one that got cheaper. */
+static void print_early_ending(struct text *out, const struct recording *recording)
+{
+    ARRAY_EACH(process, recording->processes) {
+        if (process_ending(*process) > ENDING_CALLED_EXIT) {
+            text_add(out, "; ");
+            text_ending(out, *process);
+            return;
+        }
+    }
+}
+
 static void print_sides(const struct diff *diff, struct text *out)
 {
     for (enum side side = 0; side < SIDES; side++) {
@@ -28,6 +41,7 @@ static void print_sides(const struct diff *diff, struct text *out)
             text_add(out, ", of ");
             text_safe_cut(out, recording->launches.items[0]->page.command, COMMAND_LIMIT);
         }
+        print_early_ending(out, recording);
         text_end_line(out);
     }
 }

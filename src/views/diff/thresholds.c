@@ -78,11 +78,39 @@ static char *trim(char *string)
     return string + strspn(string, " ");
 }
 
+static bool begins_growth(const char *sign)
+{
+    const char *next = sign + 1 + strspn(sign + 1, " +-.");
+    return *sign == '>' && isdigit((unsigned char)*next);
+}
+
+/* Where the bracket that opens here is closed; the same place if it is none, or is never closed. */
+static char *skip_brackets(char *open)
+{
+    size_t depth = 0;
+    for (char *at = open; *at && strchr("<(", *open) && !begins_growth(at); at++) {
+        depth += *at == '<' || *at == '(';
+        if ((*at == '>' || *at == ')') && --depth == 0)
+            return at;
+    }
+    return open;
+}
+
+/* As strsep(), but the commas and brackets of a C++ name, as in `scale<float, 4>`, are its own. */
+static char *split(char **rest, char separator)
+{
+    char *first = *rest, *at = first;
+    while (*at && *at != separator)
+        at = skip_brackets(at) + 1;
+    *rest = *at ? at + 1 : NULL;
+    *at = '\0';
+    return first;
+}
+
 static bool parse_one(struct threshold *threshold, char *text, struct error *error)
 {
-    char *amount = strrchr(text, '>');
-    if (amount)
-        *amount++ = '\0';
+    char *amount = text;
+    text = split(&amount, '>');
     const char *name = trim(strsep(&text, ":"));
     if (!parse_metric(threshold, name, error))
         return false;
@@ -97,7 +125,7 @@ bool thresholds_parse(threshold_list *thresholds, const char *list, struct error
     char *copy = memory_string(list), *rest = copy;
     bool is_parsed = true;
     while (is_parsed && rest) {
-        char *text = trim(strsep(&rest, ","));
+        char *text = trim(split(&rest, ','));
         ARRAY_PUSH(*thresholds, (struct threshold){.text = memory_string(text)});
         is_parsed = parse_one(&ARRAY_LAST(*thresholds), text, error);
     }
