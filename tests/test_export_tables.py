@@ -12,7 +12,18 @@ import pytest
 from checking import check_json
 from exporting import ODD_SHOWN, TIMELINE, export, node, recorded
 from level_zero import level_zero_environment, level_zero_program
-from support import ROOT, calls, line_of, record, records, run, summary, tool, xputrace
+from support import (
+    ROOT,
+    calls,
+    compile_program,
+    line_of,
+    record,
+    records,
+    run,
+    summary,
+    tool,
+    xputrace,
+)
 from test_damage import damage
 from test_nvtx import build as nvtx_program
 
@@ -130,6 +141,12 @@ def test_speedscope_shows_the_device_s_time_under_the_user_s_lines():
     for kernel in summary(recording)["kernels"]:
         assert frames[kernel["name"]] == [kernel["device_ns"]] * 2
     assert frames["main"] == [sum(weights.values()), 0]
+
+
+def test_the_device_s_time_is_no_weight_where_it_was_not_taken():
+    record("untimed", compile_program(TIMELINE), "diamond", options=["--no-device-times"])
+    result = xputrace("export", "--format=folded", "--weight=device", "untimed", status=125)
+    assert "needs device times" in result.stderr
 
 
 def written(recording):

@@ -1,5 +1,6 @@
 /* Stacks for a flame graph: a line for each, with `;` between its frames, and then its nanoseconds.
  * A stack is the program, the user's functions, the line, the call, and what that call did. */
+#include "format/recording.h"
 #include "model/executions.h"
 #include "model/names.h"
 #include "text/escape.h"
@@ -130,7 +131,10 @@ static void finish(struct view *view, const struct recording *recording)
 {
     struct flames *flames = (struct flames *)view;
     struct stack *stack;
-    (void)recording;
+    if (view->options.weighs_device && recording->launches.count &&
+        recording->launches.items[0]->page.skips_device_times)
+        error_set(&view->failure,
+                  "--weight device needs device times, and this run was recorded without them");
     MAP_EACH(stack, &flames->stacks) {
         if (stack->time <= 0)
             continue;
