@@ -32,8 +32,8 @@ def setups(xputrace: str, command: list[str], steps: int) -> list[Setup]:
     # As plain `check`, which takes no device times, but with its recording beside the others.
     check = [xputrace, "check", "--keep", "trace", "--no-device-times", "--", *command]
     return [
-        Setup("untraced", command, 6, steps),
-        Setup("record --no-device-times", untimed, 6, steps),
+        Setup("untraced", command, 12, steps),
+        Setup("record --no-device-times", untimed, 12, steps),
         Setup("record", [xputrace, "record", "--", *command], 2, steps),
         Setup("check", check, 2, steps, True),
         Setup("nsys -t cuda", under("nsys", "profile", *only_cuda), 2, steps),
@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("--xputrace", metavar="PATH", default=programs.XPUTRACE)
     # torch.profiler stops collecting when its buffers are full, and would then seem cheap.
     parser.add_argument("--rounds", type=int, default=130, help="the most, for each workload")
-    parser.add_argument("--seconds", type=float, default=90, help="the most, for training's rounds")
+    parser.add_argument("--seconds", type=float, default=140, help="the most, for training")
     options = parser.parse_args()
     if not Path("/dev/nvidiactl").exists() and not Path("/proc/driver/nvidia").exists():
         print("Nothing is measured: there is no NVIDIA GPU, or no driver for it.")

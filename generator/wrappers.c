@@ -196,6 +196,7 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
     const struct function *function = emitter->function;
     unsigned index = function->index, instances = instance_count(emitter);
     const struct statement *folds = helpers_find_line(emitter, "folds");
+    bool is_hot = folds || function_does(function, VERB_LAUNCHES);
     emit_body(emitter, instances > 1, folds, *fold_slot += folds != NULL);
     if (folds)
         emit_fold_attempt(emitter, folds, *fold_slot);
@@ -203,8 +204,8 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
     for (unsigned i = 0; i < instances; i++) {
         char real[32];
         snprintf(real, sizeof real, "&real_%u[%u]", index, i);
-        EMIT(emitter, "static %s %s_%u_%u", c_type(function->result.type), function->name, index,
-             i);
+        EMIT(emitter, "%sstatic %s %s_%u_%u", is_hot ? "HOT " : "", c_type(function->result.type),
+             function->name, index, i);
         emit_params(emitter, "");
         EMIT(emitter, "\n{\n    %s%s_%u", function->result.type->size ? "return " : "",
              folds ? "fold" : "call", index);

@@ -179,6 +179,15 @@ def test_a_call_makes_no_system_call(program):
     assert system_calls(program, 500_000) - system_calls(program, 1) < 500
 
 
+@pytest.mark.parametrize("command", ["record", "check"])
+def test_the_launcher_sleeps_while_the_program_does(command):
+    strace = (tool("strace"), "-f", "--trace=futex", "--output=waits")
+    run(*strace, XPUTRACE, command, "--", "sleep", 0.3, status=None)
+    waits = Path("waits").read_text()
+    assert "FUTEX_WAIT" in waits
+    assert "EINVAL" not in waits
+
+
 def test_a_child_that_inherits_the_loaders_lock_takes_stacks(program):
     record("trace", program, "forks_under_lock", 5)
     assert len(summary("trace")["processes"]) == 6

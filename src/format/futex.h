@@ -15,7 +15,7 @@
 /* Sleeps if the word still has this value. False if the time ran out. */
 static inline bool futex_wait(uint32_t *word, uint32_t value, long milliseconds)
 {
-    struct timespec timeout = {0, milliseconds * 1000000};
+    struct timespec timeout = {milliseconds / 1000, milliseconds % 1000 * 1000000};
     return syscall(SYS_futex, word, FUTEX_WAIT, value, &timeout) == 0 || errno != ETIMEDOUT;
 }
 

@@ -20,7 +20,7 @@ static size_t readable_size(uint64_t address, size_t size)
 /* In a program built with AddressSanitizer, memcpy and strnlen would end it for a count that is too
  * large, where the runtime only refuses the call. The empty asm keeps these loops from becoming
  * calls of those. */
-void capture_copy(uint8_t *to, uint64_t from, size_t size)
+HOT void capture_copy(uint8_t *to, uint64_t from, size_t size)
 {
     enum { WIDE = 64 };
     size_t done = 0;
@@ -79,8 +79,8 @@ static bool make_room(struct record *record, size_t size)
     return start != NULL;
 }
 
-static uint8_t *open_attachment(struct record *record, unsigned owner, uint64_t address,
-                                size_t size, uint32_t flags)
+HOT static uint8_t *open_attachment(struct record *record, unsigned owner, uint64_t address,
+                                    size_t size, uint32_t flags)
 {
     if (!make_room(record, RECORD_WORD + sizeof address + record_padded(size)))
         return NULL;
@@ -92,7 +92,7 @@ static uint8_t *open_attachment(struct record *record, unsigned owner, uint64_t 
     return bytes;
 }
 
-uint8_t *capture_open(struct record *record, unsigned owner, uint64_t address, size_t size)
+HOT uint8_t *capture_open(struct record *record, unsigned owner, uint64_t address, size_t size)
 {
     return open_attachment(record, owner, address, size, 0);
 }

@@ -1,5 +1,7 @@
 #include "recorder/set.h"
 
+#include "recorder/record.h"
+
 struct set_slots {
     size_t mask;
     struct {
@@ -7,7 +9,7 @@ struct set_slots {
     } slot[];
 };
 
-uint64_t set_find(const struct set *set, uint64_t hash)
+HOT uint64_t set_find(const struct set *set, uint64_t hash)
 {
     /* Acquire, paired with the release in grow. */
     const struct set_slots *slots = __atomic_load_n(&set->slots, __ATOMIC_ACQUIRE);

@@ -23,7 +23,7 @@ struct known_kernel {
     uint64_t epoch;
 };
 
-static uint64_t epoch = 1;
+static uint64_t forgettings;
 
 /* A forked child cannot use the driver, so it never finds this lock held. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -105,9 +105,9 @@ __attribute__((noinline)) static const struct layout *learn_once(uint64_t kernel
     return layout;
 }
 
-void cuda_see_kernel(uint64_t *local, uint64_t kernel)
+HOT void cuda_see_kernel(uint64_t *local, uint64_t kernel)
 {
-    uint64_t now = __atomic_load_n(&epoch, __ATOMIC_RELAXED);
+    uint64_t now = 1 + __atomic_load_n(&forgettings, __ATOMIC_RELAXED);
     struct known_kernel *known = (struct known_kernel *)set_find(&kernels, hash_mix(0, kernel));
     /* Acquire, paired with the release in learn_once. */
     if (known && __atomic_load_n(&known->epoch, __ATOMIC_ACQUIRE) == now)
@@ -118,7 +118,7 @@ void cuda_see_kernel(uint64_t *local, uint64_t kernel)
 
 void cuda_forget_kernels(void)
 {
-    __atomic_fetch_add(&epoch, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&forgettings, 1, __ATOMIC_RELAXED);
 }
 
 static uint64_t word_at(uint64_t array, size_t index)
@@ -145,8 +145,8 @@ static void fetch_ahead(struct record record)
 }
 
 /* A parameter that cannot be read is left as zeros. */
-static struct record attach(struct record record, const struct layout *layout, unsigned owner,
-                            uint64_t params, uint64_t extra)
+HOT static struct record attach(struct record record, const struct layout *layout, unsigned owner,
+                                uint64_t params, uint64_t extra)
 {
     uint8_t *to = layout && (params || extra)
                       ? capture_open(&record, owner, params ? params : extra, layout->packed_size)
@@ -167,8 +167,8 @@ static struct record attach(struct record record, const struct layout *layout, u
 }
 
 /* Where there is an `extra`, it is the parameter after `kernelParams`. */
-struct record cuda_attach_arguments(struct record record, const uint64_t *local, unsigned owner,
-                                    uint64_t params, uint64_t extra)
+HOT struct record cuda_attach_arguments(struct record record, const uint64_t *local, unsigned owner,
+                                        uint64_t params, uint64_t extra)
 {
     return attach(record, (const struct layout *)local[0], params ? owner : owner + 1, params,
                   extra);
