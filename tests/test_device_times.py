@@ -178,6 +178,14 @@ def test_the_verdict(program, scenario, bound):
     assert len(screen.splitlines()) <= 40
 
 
+def test_the_hosts_time_before_the_first_command_can_decide_the_verdict(program):
+    run(program, "nameless", env=pocl_environment())
+    record("trace", "sh", "-c", 'sleep 5; exec "$0" nameless', program)
+    verdict = summary("trace")["verdict"]
+    assert verdict["bound_by"] == "host"
+    assert verdict["start_up_ns"] > 5 * 10**9
+
+
 def test_run_names_the_costliest_advice(program):
     screen = xputrace(program, "shapes", env=pocl_environment()).stderr
     assert re.search(r"costliest advice: pageable-transfer, .* at \S*opencl_times.c:\d+", screen)

@@ -89,6 +89,12 @@ def test_a_killed_run_is_called_so_and_mends_no_leak(runs):
     assert diff(runs, "leaky", "killed")["findings"] == []
 
 
+def test_a_killed_run_passes_no_threshold(runs):
+    command = ("diff", "--fail-if=bytes", runs / "leaky", runs / "killed")
+    assert "was killed" in xputrace(*command, status=125).stderr
+    xputrace(*command, "--allow-incomplete")
+
+
 @pytest.mark.parametrize(
     ("condition", "failed"),
     [

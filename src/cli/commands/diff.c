@@ -1,4 +1,7 @@
 #include "views/diff/diff.h"
+
+#include <sys/wait.h>
+
 #include "cli/commands/command.h"
 #include "cli/source.h"
 #include "views/completeness.h"
@@ -67,15 +70,26 @@ static bool show_old_call(const struct run *old, struct parting *parting, struct
     return true;
 }
 
+/* Less of everything would pass any threshold. */
+static bool is_cut_short(const struct recording *recording)
+{
+    ARRAY_EACH(launch, recording->launches)
+        if (WIFSIGNALED((*launch)->page.wait_status))
+            return true;
+    return recording_has_faults(recording);
+}
+
 static int judge(const struct diff *diff, const struct options *options, struct error *error)
 {
     if (diff->failures.count)
         return options->error_status;
     if (!options->thresholds.count || options->allows_incomplete ||
-        !(recording_has_faults(diff->sides[SIDE_OLD].recording) ||
-          recording_has_faults(diff->sides[SIDE_NEW].recording)))
+        !(is_cut_short(diff->sides[SIDE_OLD].recording) ||
+          is_cut_short(diff->sides[SIDE_NEW].recording)))
         return EXIT_SUCCESS;
-    error_set(error, "not all calls were compared; --allow-incomplete lets that pass");
+    error_set(
+        error,
+        "a run was killed, or not all its calls were recorded; --allow-incomplete lets that pass");
     return EXIT_TOOL_FAILED;
 }
 

@@ -27,6 +27,7 @@ static void print_costliest_advice(struct text *out, const struct verdict *verdi
         verdict->findings.items[verdict->findings.count - verdict->counts[SEVERITY_ADVICE]];
     text_format(out, "  costliest advice: %s, ", finding->rule->id);
     text_duration(out, finding->time, " ");
+    text_add(out, " of host time");
     if (finding->place->location) {
         text_add(out, " at ");
         text_frame(out, finding->place->location);

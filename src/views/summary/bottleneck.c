@@ -63,7 +63,8 @@ enum time_use bottleneck_of(const struct budget *budget)
     uint64_t apart = times[USE_START_UP] + times[USE_FIRST_LAUNCHES] + times[USE_WIND_DOWN];
     if (builds / DWARFING > steady && builds > apart / 2)
         return USE_BUILDS;
-    if (times[USE_WIND_DOWN] / DWARFING > steady && times[USE_WIND_DOWN] > apart / 2)
+    uint64_t host = budget->start_up_host + times[USE_WIND_DOWN];
+    if (host / DWARFING > steady && host > apart / 2)
         return USE_HOST;
     return bottleneck_of_steady_state(budget);
 }

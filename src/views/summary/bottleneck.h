@@ -13,7 +13,7 @@ extern const char *const time_use_keys[USES];
 uint64_t budget_steady_time(const struct budget *budget);
 /* USE_START_UP where no command was run. */
 enum time_use bottleneck_of_steady_state(const struct budget *budget);
-/* The same, unless builds at start-up or the host's time after the last command dwarf that. */
+/* The same, unless builds at start-up or the host's time around the commands dwarf that. */
 enum time_use bottleneck_of(const struct budget *budget);
 /* One line of the verdict in words, without its end. All but the first may be empty. */
 void text_bottleneck(struct text *out, const struct budget *budget, unsigned line);

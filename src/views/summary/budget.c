@@ -60,6 +60,7 @@ void budget_add_call(struct budget_keeper *keeper, const struct action *action,
         extend_commands(keeper, interval);
     }
     keeper->last_call = call->end;
+    keeper->early_calls += keeper->has_commands ? 0 : call->end - call->begin;
     if (builds)
         ARRAY_PUSH(keeper->builds, interval);
     else if (keeper->has_commands)
@@ -118,6 +119,9 @@ struct budget budget_close(struct budget_keeper *keeper, const struct process *p
     }
     budget.times[USE_HOST] = whole - given;
     budget.times[USE_START_UP] += time_between(life.begin, commands.begin);
+    if (keeper->has_commands)
+        budget.start_up_host =
+            time_between(life.begin + (int64_t)keeper->early_calls, commands.begin);
     budget.times[USE_WIND_DOWN] = time_between(commands.end, life.end);
     if (budget.has_device_times) {
         budget.times[USE_LAUNCHES] += budget.times[USE_WAITS];

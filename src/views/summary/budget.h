@@ -23,7 +23,8 @@ struct budget {
     int pid;
     uint64_t times[USES];
     uint64_t start_up_builds;
-    bool has_device_times; /* of most of its work */
+    uint64_t start_up_host; /* before the first command, and in no call */
+    bool has_device_times;  /* of most of its work */
 };
 
 /* All zero is a new one. */
@@ -33,7 +34,7 @@ struct budget_keeper {
     struct interval commands;
     interval_list builds; /* since the last launch */
     int64_t last_call;
-    uint64_t start_up_builds, started, timed;
+    uint64_t start_up_builds, early_calls, started, timed;
     struct map launched, run; /* sets of kernels, for the caller to tell first launches by */
 };
 
