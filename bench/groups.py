@@ -13,6 +13,7 @@ from bench.measure import Case
 from bench.programs import POCL, XPUTRACE
 
 RECORD = [XPUTRACE, "record", "--"]
+UNTIMED = [XPUTRACE, "record", "--no-device-times", "--"]
 CHEAP_CALLS = 2_000_000
 SUBMITS = 50_000
 RECORDED_CALLS = 2_000_000
@@ -45,7 +46,8 @@ def opencl(stack: ExitStack) -> list[Case]:
         cases += [
             Case(workload, "untraced", command, POCL),
             Case(workload, "floor", command, POCL | floor),
-            Case(workload, "xputrace", RECORD + command, POCL),
+            Case(workload, "xputrace", UNTIMED + command, POCL),
+            *[Case(workload, "xputrace, timed", RECORD + command, POCL)] * (loop == "submit"),
             lttng_case(workload, command, home),
             cliloader_case(workload, command),
         ]
@@ -62,7 +64,8 @@ def sycl_cases(workload: str, loop: str, count: int) -> list[Case]:
         "untraced": command,
         # The like of sycl-trace --ur.call. By default the layers above and below are recorded too.
         "xputrace --api ur": only_ur,
-        "xputrace": [*RECORD, *command],
+        "xputrace": [*UNTIMED, *command],
+        **({"xputrace, timed": [*RECORD, *command]} if loop == "submit" else {}),
         "sycl-trace --ur.call": [sycl_trace, "--ur.call", *command] if sycl_trace else None,
     }
     return [Case(workload, *setup, programs.sycl_variables()) for setup in setups.items()]

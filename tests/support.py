@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
-from contextlib import suppress
 from pathlib import Path
 
 import pytest

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import sys
 from collections import Counter
 from pathlib import Path
 

@@ -9,7 +9,7 @@
 /* A zeroed object of this type. */
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 
-_Noreturn void memory_exhausted(void);
+__attribute__((noreturn)) void memory_exhausted(void);
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 /* A copy with a NUL after it. */

@@ -93,11 +93,12 @@ EXPORTED unsigned la_version(unsigned version)
     static char launch[PATH_MAX];
     const char *path = secure_getenv(LAUNCH_VARIABLE);
     if (path && strlen(path) < sizeof launch)
-        gate.launch = memcpy(launch, path, strlen(path));
+        gate.launch = memcpy(launch, path, strlen(path) + 1);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
 /* It asks for no report of bindings, so calls between other libraries are not slowed. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     (void)cookie;
@@ -127,6 +128,7 @@ static bool is_loaded(const struct link_map *wanted)
     return map;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;

@@ -67,14 +67,17 @@ static void restart(size_t new_room)
     const char *old = getenv(TLS_VARIABLE);
     union name name = {0};
     prctl(PR_GET_NAME, name.text);
-    if (!arguments ||
+    if (arguments &&
         asprintf(&tunables, "%s" MARK_FORMAT ":" TLS_TUNABLE "%zu", old ? old : "", new_room,
-                 name.words[0], name.words[1], reserve + new_room) < 0 ||
-        setenv(TLS_VARIABLE, tunables, 1) != 0)
-        return;
-    execv(own_path(), arguments);
-    /* The array of variables is the program's too. */
-    *strstr(getenv(TLS_VARIABLE), MARK) = '\0';
+                 name.words[0], name.words[1], reserve + new_room) >= 0 &&
+        setenv(TLS_VARIABLE, tunables, 1) == 0) {
+        execv(own_path(), arguments);
+        /* The array of variables is the program's too. */
+        char *kept = getenv(TLS_VARIABLE);
+        if (kept)
+            *strstr(kept, MARK) = '\0';
+    }
+    free(arguments);
 }
 
 void tls_room_take(size_t size)

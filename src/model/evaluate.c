@@ -71,7 +71,7 @@ bool operand_number(const struct call *call, const struct operand *operand, uint
 
 bool operand_value(const struct call *call, const struct operand *operand, struct value *value)
 {
-    return operand_member(operand) && term_value(call, operand->terms.items, value);
+    return operand && operand_member(operand) && term_value(call, operand->terms.items, value);
 }
 
 char *operand_string(const struct call *call, const struct operand *operand)

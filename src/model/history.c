@@ -226,8 +226,8 @@ void history_add(struct history **place, const struct access *access, struct com
 
 void history_remove(struct command *command)
 {
-    while (command->footprints) {
-        struct footprint *footprint = command->footprints;
+    for (struct footprint *footprint = command->footprints, *next; footprint; footprint = next) {
+        next = footprint->next;
         unlink_from_command(footprint);
         take_out(footprint);
         struct history *history = *footprint->history;

@@ -95,10 +95,11 @@ static uint64_t clock_reach(const struct clock *clock, const struct chain *chain
 }
 
 /* A clock is older than the relays of its gates, so it does not have what they lead to. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument
 #define EACH_RELAY(relay_, clock)                                                     \
     for (uint32_t i_ = 0; (clock) && (clock)->has_gates && i_ < (clock)->count; i_++) \
-        for (struct clock *relay_ = (clock)->entries[i_].chain->relay; relay_;        \
-             relay_ = NULL) // NOLINT
+        for (struct clock *relay_ = (clock)->entries[i_].chain->relay; relay_; relay_ = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Where the budget runs out the answer is yes, which hides a race rather than invents one. */
 static bool covers(const struct clock *clock, const struct chain *chain, uint64_t id, int *budget)
