@@ -365,6 +365,12 @@ def test_after_a_kernels_fault_the_frees_that_fail_still_count():
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in found[0]["message"]
 
 
+def test_thousands_of_unawaited_streams_are_forgotten_without_a_false_race():
+    report, _ = checked("stream_for_each_task", "clean")
+    assert faults(report) == []
+    assert report["forgotten_commands"] > 0
+
+
 def test_after_a_wait_for_a_value_a_race_is_no_error():
     report, process = checked("order_by_a_value", "clean")
     assert fault_rules(report) in ([], ["possible-race"])

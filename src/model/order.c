@@ -437,6 +437,13 @@ static void retire(struct command *command)
     command_drop(command);
 }
 
+/* A command that follows very many queues counts as several, for the room that its clock takes. */
+static size_t weight_of(const struct command *command)
+{
+    enum { ENTRIES = 16 };
+    return 1 + (command->before ? command->before->count / ENTRIES / command->before->holds : 0);
+}
+
 void order_tidy(struct order *order)
 {
     enum { SWEEP_MINIMUM = 32 };
@@ -444,13 +451,13 @@ void order_tidy(struct order *order)
         return;
     size_t kept = 0, alive = 0;
     ARRAY_EACH(command, order->pending)
-        alive += !command_is_complete(*command);
+        alive += command_is_complete(*command) ? 0 : weight_of(*command);
     ARRAY_EACH(entry, order->pending) {
         struct command *command = *entry;
         if (alive > ORDER_PENDING_LIMIT && !command_is_complete(command)) {
             command->chain->complete = command->id;
             order->forgotten++;
-            alive--;
+            alive -= weight_of(command) < alive ? weight_of(command) : alive;
         }
         if (command_is_complete(command))
             retire(command);

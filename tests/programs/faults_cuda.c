@@ -293,6 +293,19 @@ void frees_that_the_runtime_turns_away(bool faulty)
     testDriverFail(CUDA_SUCCESS);
 }
 
+/* Each task has a stream of its own, and the host waits only at the end. */
+APART void stream_for_each_task(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        CUstream own;
+        SUCCEED(cuStreamCreate(&own, CU_STREAM_NON_BLOCKING));
+        follow(own, stream);
+        SUCCEED(cuMemsetD8Async(buffer, 0, 1, own));
+        follow(stream, own);
+        SUCCEED(cuStreamDestroy(own));
+    }
+}
+
 /* The frees of main() fail too. */
 APART void fault_in_a_kernel(void)
 {
