@@ -252,6 +252,7 @@ FAULTS = [
     ("DeprecatedFunctionAnalyzer", "deprecated-call", lambda t: t.ok("clEnqueueBarrier", QUEUE)),
     ("BlockingWrite", "blocking-transfer", lambda t: t.copy("Write").launch()),
     ("BadWorkGroupSize", "work-size", lambda t: t.launch(items=2559)),
+    ("BadWorkGroupSize", "work-size", lambda t: t.launch(items=1)),
     ("BadWorkGroupSize", "work-size", lambda t: t.launch(group=32)),
     ("BadWorkGroupSize", "work-size", lambda t: t.launch(items=9600, group=96)),
     ("DataTransferAnalyzer", "slow-memory", map_persistent),
@@ -310,12 +311,81 @@ def test_a_bad_rules_file_names_its_line(line, cause):
 
 
 @pytest.mark.parametrize(
-    ("excluded", "leaks"), [("clReleaseMemObject", False), ("clGetDeviceInfo", True)]
+    ("excluded", "leaks"),
+    [
+        ("clReleaseMemObject", False),
+        ("clSetKernelArg,clSVMFree", False),
+        ("clEnqueueSVMFree", False),
+        ("clDropMemObjectXYZ", False),
+        ("clGetDeviceInfo", True),
+        ("clSetKernelArg", True),
+        ("clGetEventInfo,clGetEventProfilingInfo", True),
+    ],
 )
 def test_excluded_calls_make_no_leak(excluded, leaks):
     path = sound(header=[f"CLExcludedAPIs=clFlush,{excluded}"]).end(keeps_buffer=True).save()
     assert rules(path) == ["memory-leak"] * leaks
     assert ("memory-leak" in skipped(path)) != leaks
+
+
+def test_excluded_waits_keep_the_leaks_and_make_no_race():
+    trace = Trace(header=["CLExcludedAPIs=clFinish"]).begin().launch(event=f"[{EVENT}]")
+    on_two_queues(trace, lambda t, q: t.copy("Write", blocking="CL_FALSE", queue=q))
+    assert rules(trace.end().save()) == ["object-leak"]
+    assert "race" in skipped("trace.atp")
+    assert rules(trace.ok("clDropEventXYZ", EVENT).save()) == []
+
+
+def messages(path):
+    return [(finding["severity"], finding["message"]) for finding in verdict(path)["findings"]]
+
+
+def test_a_finding_without_a_site_names_its_call():
+    trace = Trace().begin().ok("clFlush", QUEUE, tid=101)
+    for _ in range(2):
+        trace.add(f"CL_OUT_OF_RESOURCES = clFlush ( {QUEUE} )", tid=101)
+    (_, leak), (_, failure) = messages(trace.end(keeps_buffer=True).save())
+    assert leak.endswith("never released (in call 6 of thread 100, at 0.006000 s)")
+    assert failure.endswith("RESOURCES (first in call 1 of thread 101, at 0.009000 s)")
+    assert re.search(r"0\.009000 .*clFlush.*RESOURCES", xputrace("log", "trace.atp").stdout)
+    (leak,) = (f for f in verdict(MIXED)["findings"] if f["rule"] == "memory-leak")
+    assert leak["message"].endswith("never released")
+
+
+def test_a_task_is_a_launch_of_one_work_item():
+    arguments = (QUEUE, KERNEL, 0, "NULL", "NULL")
+    trace = (
+        Trace().begin().ok("clEnqueueTask", *arguments, work=10, tail=f"{KERNEL} scale {{1}} {{1}}")
+    )
+    assert rules(trace.end().save()) == ["deprecated-call", "work-size"]
+
+
+def test_a_refusal_is_advice_and_hides_no_failure():
+    trace = Trace().add(
+        "CL_DEVICE_NOT_FOUND = clGetDeviceIDs ( 0x10;CL_DEVICE_TYPE_CPU;0;NULL;NULL )"
+    )
+    for status in ("CL_DEVICE_NOT_FOUND", "CL_OUT_OF_HOST_MEMORY"):
+        trace.add(
+            f"NULL = clCreateContextFromType ( NULL;CL_DEVICE_TYPE_CPU;NULL;NULL;[{status}] )"
+        )
+    assert [(severity, text.split(" (")[0]) for severity, text in messages(trace.save())] == [
+        ("warning", "clCreateContextFromType failed with CL_OUT_OF_HOST_MEMORY"),
+        ("advice", "clGetDeviceIDs failed with CL_DEVICE_NOT_FOUND"),
+        ("advice", "clCreateContextFromType failed with CL_DEVICE_NOT_FOUND"),
+    ]
+
+
+@pytest.mark.parametrize("errors", [0, 1])
+def test_an_iteration_that_stops_early_has_not_failed(errors):
+    trace = Trace()
+    for status in ["SUCCESS", "INFO_BREAK"] + ["ERROR"] * errors:
+        trace.add(f"HSA_STATUS_{status} = hsa_iterate_agents ( callback=0x401000;data=NULL )")
+    path = trace.save(titles=("hsa API Trace Output", "hsa Timestamp Output"))
+    assert [(row["count"], row["errors"]) for row in summary(path)["calls"]] == [
+        (2 + errors, errors)
+    ]
+    assert rules(path) == ["failed-call"] * errors
+    assert errors or "= HSA_STATUS_INFO_BREAK" in xputrace("log", path).stdout
 
 
 def test_an_unknown_function_is_logged_and_may_have_freed_anything():

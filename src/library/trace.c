@@ -106,7 +106,8 @@ int xputrace_program_pid(const xputrace_trace *trace)
 bool xputrace_program_status(const xputrace_trace *trace, int *status)
 {
     const struct launch_page *launch = first_launch(trace);
-    if (!launch || launch->state != LAUNCH_ENDED)
+    /* An .atp file does not say how its program ended. */
+    if (!launch || launch->state != LAUNCH_ENDED || trace->recording->imported_into)
         return false;
     int ending = launch->wait_status;
     if (status)

@@ -1,6 +1,20 @@
 #include "rules/checker_state.h"
 
+#include "format/atp/atp.h"
+#include "format/recording.h"
+#include "rules/call_index.h"
+
 const char *const severity_names[] = {"error", "warning", "advice"};
+
+struct indexed_checks {
+    struct process_checks checks;
+    call_index calls; /* only of an imported trace */
+};
+
+static struct indexed_checks *indexed(struct process_checks *checks)
+{
+    return (struct indexed_checks *)checks;
+}
 
 /* Worked out once for each function, since most rules see few. */
 static struct audience audience_of(struct process_checks *checks, const struct function *function)
@@ -22,6 +36,8 @@ static void before(struct observer *observer, const struct action *action)
 {
     struct checker *checker = (struct checker *)observer;
     struct process_checks *checks = checks_of(action->space->process);
+    if (action->space->process->process->recording->imported_into)
+        call_index_add(&indexed(checks)->calls, action->call);
     if (action->call->is_beneath || call_excuse(action->call))
         return;
     reports_see_call(checks, action->call);
@@ -58,12 +74,18 @@ static void skip(struct checker *checker, const struct rule *rule, const struct 
         (struct skipped_rule){rule, memory_format("process %d %s", process->control.pid, why)});
 }
 
+static bool lacks_calls(const struct process *process, enum need need)
+{
+    return need && !process_is_whole(process) &&
+           (need == NEEDS_EVERY_CALL || !atp_has_all_lifetimes(process));
+}
+
 /* NULL if the rule has all that it needs. */
 static const char *lack(const struct process *process, enum need need)
 {
-    if (need >= NEEDS_EVERY_CALL && !process_is_whole(process))
+    if (lacks_calls(process, need))
         return "was not recorded in full";
-    if (need < NEEDS_NORMAL_END || process_ending(process) <= ENDING_CALLED_EXIT)
+    if (need != NEEDS_NORMAL_END || process_ending(process) <= ENDING_CALLED_EXIT)
         return NULL;
     return process_ending(process) == ENDING_STILL_RUNNING ? "is still running"
            : process_ending(process) == ENDING_SIGNAL      ? "was killed by a signal"
@@ -73,10 +95,11 @@ static const char *lack(const struct process *process, enum need need)
 static void begin_process(struct observer *observer, struct process_model *process)
 {
     struct checker *checker = (struct checker *)observer;
-    struct process_checks *checks = process->checks = NEW(struct process_checks);
+    struct process_checks *checks = process->checks = NEW(struct indexed_checks);
     for (size_t i = 0; i < rule_count; i++) {
         const struct rule *rule = rules[i];
-        const char *why = lack(process->process, rule->needs ? NEEDS_EVERY_CALL : NEEDS_NOTHING);
+        const char *why =
+            lack(process->process, rule->needs == NEEDS_NORMAL_END ? NEEDS_LIFETIMES : rule->needs);
         if (checker->options.disabled >> i & 1)
             continue;
         if (why)
@@ -84,6 +107,24 @@ static void begin_process(struct observer *observer, struct process_model *proce
         else
             ARRAY_PUSH(checks->checks,
                        (struct check){checker, rule, process, memory_zeroed(1, rule->state_size)});
+    }
+}
+
+/* Most imported traces have no call sites, and cannot be made again with them. */
+static void locate_findings(struct checker *checker, const struct process_model *process)
+{
+    struct finding *finding;
+    MAP_EACH(finding, &checker->findings) {
+        if (finding->last_process != process->process || !finding->message ||
+            finding->place->location)
+            continue;
+        struct text message = {0};
+        text_format(&message, "%s (%s", finding->message, finding->count > 1 ? "first " : "");
+        call_index_describe(&message, &indexed(checks_of(process))->calls, finding->function,
+                            finding->first_time);
+        text_char(&message, ')');
+        free(finding->message);
+        finding->message = text_take(&message);
     }
 }
 
@@ -102,6 +143,9 @@ static void end_process(struct observer *observer, struct process_model *process
     }
     ARRAY_EACH(space, process->spaces)
         checker->verdict.forgotten_commands += (*space)->order.forgotten;
+    if (process->process->recording->imported_into)
+        locate_findings(checker, process);
+    ARRAY_FREE(indexed(checks)->calls);
     ARRAY_FREE(checks->checks);
     ARRAY_FREE(checks->audiences);
     map_clear(&checks->repeats, NULL);
@@ -144,8 +188,7 @@ static int compare_findings(const void *first, const void *second)
 
 static bool was_skipped_late(const struct finding *finding)
 {
-    return finding->rule->needs && finding->last_process &&
-           !process_is_whole(finding->last_process);
+    return finding->last_process && lacks_calls(finding->last_process, finding->rule->needs);
 }
 
 const struct verdict *checker_verdict(struct checker *checker)

@@ -10,7 +10,12 @@
 #include "text/numbers.h"
 
 /* What a rule cannot be right without. Where it is missing, the rule is skipped. */
-enum need { NEEDS_NOTHING, NEEDS_EVERY_CALL, NEEDS_NORMAL_END };
+enum need {
+    NEEDS_NOTHING,
+    NEEDS_LIFETIMES,  /* every call that creates, retains, releases or frees */
+    NEEDS_NORMAL_END, /* those, and an end at which the program could clean up */
+    NEEDS_EVERY_CALL,
+};
 
 /* One rule at work on one process. */
 struct check {

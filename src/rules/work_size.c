@@ -39,10 +39,13 @@ static void after(struct check *check, const struct action *action)
     uint64_t global = volume(shape.global), local = volume(shape.local);
     bool is_imported =
         facts.knows_device && !facts.is_cpu && check->process->process->recording->imported_into;
-    enum flaw flaw = global <= 1           ? NO_FLAW
-                     : is_imported         ? find_imported_flaw(global, local)
-                     : facts.compute_units ? find_flaw(device, global, local)
-                                           : NO_FLAW;
+    /* A task has no size. */
+    const struct effect *launches = function_effect(action->call->function, VERB_LAUNCHES);
+    if (is_imported && launches && !launches->operands[KEY_GLOBAL])
+        global = 1;
+    enum flaw flaw = is_imported                         ? find_imported_flaw(global, local)
+                     : global > 1 && facts.compute_units ? find_flaw(device, global, local)
+                                                         : NO_FLAW;
     struct finding *finding =
         flaw ? check_report(check, (struct report){.origin = origin_of(action->call),
                                                    .time = action_time(action)})
@@ -57,8 +60,8 @@ static void after(struct check *check, const struct action *action)
             " has work-groups of %lu; a multiple of %d, from %d on, keeps a GPU's lanes busy",
             local, is_imported ? IMPORTED_LANES : LANES, SMALL_GROUP);
     else if (is_imported)
-        text_format(&message, " has %lu work-items; a GPU needs about %d to be busy", global,
-                    IMPORTED_ITEMS);
+        text_format(&message, " has %lu work-item%s; a GPU needs about %d to be busy", global,
+                    plural(global), IMPORTED_ITEMS);
     else
         text_format(&message, " has %lu work-%s%s for %u compute units",
                     flaw == FEW_GROUPS ? global / local : global,
@@ -74,7 +77,7 @@ const struct rule rule_work_size = {
     .explanation = "A work-group runs on one compute unit, so a launch needs at least as many "
                    "groups as the device has units. A GPU also runs work-items in lock step, 32 or"
                    " 64 at a time, so its groups should be multiples of that. A launch of one "
-                   "work-item is taken to be meant.",
+                   "work-item is taken to be meant, except in an .atp trace.",
     .wrong = "queue.parallel_for(sycl::nd_range<1>(n, 1), kernel);\n",
     .right = "queue.parallel_for(sycl::nd_range<1>(n, 256), kernel);\n",
     .verbs = VERB_BIT(LAUNCHES),

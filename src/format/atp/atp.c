@@ -5,6 +5,10 @@
 
 #include "base/file.h"
 #include "format/atp/conversion.h"
+#include "format/recording.h"
+
+/* Ends the text of a problem that leaves every object's life in the trace. */
+#define LIFETIMES_KEPT ", which make and release no object"
 
 bool atp_is_trace(const char *path)
 {
@@ -97,16 +101,47 @@ static bool hides_effects(struct slice excluded)
     return false;
 }
 
+/* A command may make an event, and a function that is not known may do anything. */
+static bool hides_lifetimes(const struct dialect *dialect, struct slice excluded)
+{
+    static const char *const words[] = {"Create", "Clone",   "Link", "Remap",  "Alloc",
+                                        "Retain", "Release", "Free", "Enqueue"};
+    while (slice_size(excluded)) {
+        struct slice name = slice_take_field(&excluded, ',');
+        if (!dialect_function(dialect, name) && hides_effects(name))
+            return true;
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (slice_find(name, words[i]))
+                return true;
+    }
+    return false;
+}
+
+bool atp_has_all_lifetimes(const struct process *process)
+{
+    ARRAY_EACH(problem, process->problems)
+        if (!slice_ends(slice_of(*problem), LIFETIMES_KEPT))
+            return false;
+    return process->recording->imported_into && !process->is_damaged;
+}
+
+static void tell_of_exclusions(struct conversion *conversion, enum atp_api api, const char *path)
+{
+    struct slice excluded = conversion->outline.excluded[api];
+    if (!slice_size(excluded) || !conversion->calls[api])
+        return;
+    bool is_problem = api == ATP_OPENCL && hides_effects(excluded);
+    bool keeps_lifetimes = is_problem && !hides_lifetimes(&conversion->dialects[api], excluded);
+    tell(conversion, is_problem ? TABLE_PROBLEM : TABLE_NOTICE,
+         memory_format("%s was made without the calls of %.*s%s", path, SLICE_SHOWN(excluded),
+                       keeps_lifetimes ? LIFETIMES_KEPT : ""));
+}
+
 static void tell_of_omissions(struct conversion *conversion, const char *path)
 {
     enum { DEFAULT_CALL_LIMIT = 1000000 };
-    const struct slice *excluded = conversion->outline.excluded;
     for (enum atp_api api = 0; api < ATP_APIS; api++)
-        if (slice_size(excluded[api]) && conversion->calls[api])
-            tell(conversion,
-                 api == ATP_OPENCL && hides_effects(excluded[api]) ? TABLE_PROBLEM : TABLE_NOTICE,
-                 memory_format("%s was made without the calls of %.*s", path,
-                               SLICE_SHOWN(excluded[api])));
+        tell_of_exclusions(conversion, api, path);
     if (conversion->calls[ATP_OPENCL] == DEFAULT_CALL_LIMIT)
         tell(conversion, TABLE_PROBLEM,
              memory_format("%s ends at a million calls, where RCP stops tracing", path));

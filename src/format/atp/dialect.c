@@ -10,7 +10,7 @@ enum look { LOOKS_ABSENT, LOOKS_DECIMAL, LOOKS_HEXADECIMAL, LOOKS_LIKE_TEXT };
 struct guess {
     struct slice name, names[CALL_ARGUMENT_LIMIT];
     enum look result, params[CALL_ARGUMENT_LIMIT];
-    bool returns_status;
+    bool returns_status, has_stopped_early, has_failed;
 };
 
 static void unload(struct dialect *dialect)
@@ -85,6 +85,11 @@ static void learn_result(struct dialect *dialect, struct guess *guess, struct sl
         return;
     }
     guess->returns_status = true;
+    if (slice_is(result, HSA_EARLY_STOP) &&
+        map_get(&dialect->constants, result.at, slice_size(result)))
+        guess->has_stopped_early = true;
+    else if (!slice_ends(result, "_SUCCESS"))
+        guess->has_failed = true;
     if (map_get(&dialect->constants, result.at, slice_size(result)))
         return;
     void **name = map_slot(&dialect->statuses, result.at, slice_size(result));
@@ -144,7 +149,8 @@ static char *describe(const struct dialect *dialect)
         fprintf(out, "amend %s\n    value %s %u\n", status->name, name, number++);
     const struct guess *guess;
     MAP_EACH(guess, &dialect->guesses)
-        declare(out, guess, status->name);
+        declare(out, guess,
+                guess->has_stopped_early && !guess->has_failed ? "hsa_success_t" : status->name);
     if (fclose(out) != 0)
         memory_exhausted();
     return text;

@@ -7,6 +7,9 @@
 #include "format/atp/writer.h"
 #include "schema/schema.h"
 
+/* No failure: the program's callback ended an iteration. */
+#define HSA_EARLY_STOP "HSA_STATUS_INFO_BREAK"
+
 struct dialect {
     char *text;
     struct script script;

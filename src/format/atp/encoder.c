@@ -197,6 +197,8 @@ static bool read_outcome(struct encoding *encoding, const struct call_line *call
     bool is_given = status == result || slice_unwrap(&text, "[]");
     if (is_given && !read_scalar(encoding, text, &code))
         return false;
+    if (slice_is(text, HSA_EARLY_STOP))
+        code = 0;
     if (encoding->has_unknown_name || (!is_given && !number))
         code = type_constant_named(function->schema->status, "UNKNOWN_ERROR")->number;
     store(&encoder->exit, 0, function->schema->status, encoder->status = code);

@@ -1,6 +1,7 @@
 /* Findings as a compiler would show them. */
 #include <ctype.h>
 
+#include "format/recording.h"
 #include "views/findings/findings.h"
 
 enum { CALLER_LIMIT = 4, LOG_LINE_LIMIT = 30, SOURCE_COLUMNS = 120, ROLE_WIDTH = 14 };
@@ -9,7 +10,9 @@ static const enum colour colours[] = {RED, YELLOW, BLUE};
 
 char *finding_message(const struct finding *finding)
 {
-    bool lacks_stack = !finding->place->has_stack && !finding->place->location;
+    /* Of an imported trace, the message already says which call it was. */
+    bool is_imported = finding->last_process && finding->last_process->recording->imported_into;
+    bool lacks_stack = !is_imported && !finding->place->has_stack && !finding->place->location;
     bool needs_all = !(finding->function->meaning->verbs & ~(VERB_BIT(PROBES) | VERB_BIT(POLLS)));
     return memory_format("%s%s", finding->message,
                          !lacks_stack ? ""
