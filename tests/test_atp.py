@@ -1,12 +1,13 @@
 """RCP's .atp traces as a source: what each view shows of them, and what bad ones give."""
 
+import ctypes
 import json
 import re
 from pathlib import Path
 
 import pytest
 from atp_files import BUFFER, CONTEXT, DEVICE, EVENT, KERNEL, LENGTH, QUEUE, STEP, Trace
-from support import ROOT, calls, environment, records, summary, xputrace
+from support import BUILD, ROOT, TREE, calls, environment, records, summary, xputrace
 
 MIXED = ROOT / "tests" / "traces" / "mixed.atp"
 BLIND = ["possible-race", "repeated-build", "unset-kernel-arg"]
@@ -386,6 +387,16 @@ def test_an_iteration_that_stops_early_has_not_failed(errors):
     ]
     assert rules(path) == ["failed-call"] * errors
     assert errors or "= HSA_STATUS_INFO_BREAK" in xputrace("log", path).stdout
+
+
+def test_the_library_does_not_know_how_the_program_ended():
+    library = ctypes.CDLL(str((TREE / "lib" if TREE else BUILD) / "libxputrace.so.1"))
+    library.xputrace_open.restype = ctypes.c_void_p
+    library.xputrace_program_status.restype = ctypes.c_bool
+    trace = ctypes.c_void_p(library.xputrace_open(bytes(MIXED), 0))
+    answers = library.xputrace_program_pid(trace), library.xputrace_program_status(trace, None)
+    library.xputrace_close(trace)
+    assert answers == (100, False)
 
 
 def test_an_unknown_function_is_logged_and_may_have_freed_anything():
