@@ -329,6 +329,11 @@ def test_excluded_calls_make_no_leak(excluded, leaks):
     assert ("memory-leak" in skipped(path)) != leaks
 
 
+def test_excluded_arguments_keep_a_release_too_many():
+    trace = sound(header=["CLExcludedAPIs=clSetKernelArg"]).ok("clReleaseMemObject", BUFFER)
+    assert rules(trace.end().save()) == ["double-free"]
+
+
 def test_excluded_waits_keep_the_leaks_and_make_no_race():
     trace = Trace(header=["CLExcludedAPIs=clFinish"]).begin().launch(event=f"[{EVENT}]")
     on_two_queues(trace, lambda t, q: t.copy("Write", blocking="CL_FALSE", queue=q))

@@ -32,7 +32,7 @@ const struct rule rule_double_free = {
     .right = "clRetainMemObject(buffer);\n"
              "clReleaseMemObject(buffer);\n"
              "clReleaseMemObject(buffer);\n",
-    .needs = NEEDS_EVERY_CALL,
+    .needs = NEEDS_LIFETIMES,
     .verbs = VERB_BIT(RELEASES) | VERB_BIT(DESTROYS) | VERB_BIT(FREES),
     .before = before,
 };
