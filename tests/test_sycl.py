@@ -1,10 +1,12 @@
 """The SYCL runtime's own stream, and the three layers of a SYCL program in one recording."""
 
+import collections
 import functools
 import json
 import re
 
 import pytest
+from checking import check_json, place
 from support import compile_sycl, line_of, record, records, summary, sycl_environment, xputrace
 
 SOURCE = "sycl_workloads.cpp"
@@ -92,6 +94,48 @@ def test_a_call_has_its_source_line_without_debug_information(trace, function, m
     location = named(trace("usm"), function)[0]["location"]
     assert location["file"].endswith(SOURCE)
     assert location["line"] == line_of(SOURCE, marker)
+
+
+def test_a_note_before_a_call_leaves_it_its_line():
+    source = "faults_sycl_leak.cpp"
+    command = "--keep", "trace", "--", compile_sycl(source, "-O2"), "use-after-free"
+    report, _ = check_json(*command, env=sycl_environment(), status=1)
+    assert named("trace", "freed_memory_facts")
+    (finding,) = (each for each in report["findings"] if each["rule"] == "use-after-free")
+    assert place(finding["location"])[:2] == (source, line_of(source, "use after free"))
+
+
+def lines_of_work(recording):
+    counts = collections.Counter()
+    for row in summary(recording)["lines"]:
+        if row["kind"] in ("kernel", "fill"):
+            counts[row["line"]] += row["count"]
+    return counts
+
+
+DEFERRED = {"behind an accessor": 1, "behind a task": 3, "deferred fill": 1, "deferred shortcut": 1}
+
+
+@pytest.mark.parametrize("variables", [{}, {"XPTI_FRAMEWORK_DISPATCHER": "libxptifw.so"}])
+def test_deferred_work_is_at_the_line_that_submitted_it(variables):
+    program = compile_sycl(SOURCE, "-g", "-O0", "-fsycl-device-code-split=per_kernel")
+    env = sycl_environment(**variables)
+    record("trace", program, "deferred", options=["--stacks=commands"], env=env)
+    assert lines_of_work("trace") == {line_of(SOURCE, name): n for name, n in DEFERRED.items()}
+
+
+def test_deferred_work_has_its_line_without_debug_information(trace):
+    lines = lines_of_work(trace("deferred"))
+    for name in ("behind an accessor", "behind a task", "deferred fill"):
+        assert lines[line_of(SOURCE, name)] == DEFERRED[name]
+
+
+@pytest.mark.parametrize(("stacks", "calls"), [("commands", [1]), ("objects", [])])
+def test_only_a_wait_that_the_program_wrote_is_redundant(program, stacks, calls):
+    report, _ = check_json("--stacks", stacks, "--", program, "profiled", env=sycl_environment())
+    found = [each for each in report["findings"] if each["rule"] == "redundant-sync"]
+    assert [each["cost"]["calls"] for each in found] == calls
+    assert not any("get_profiling_info" in each["message"] for each in found)
 
 
 def test_an_extension_chain_is_decoded(trace):

@@ -35,6 +35,7 @@ static struct free_slot {
 } frees[FREE_SLOTS];
 
 uint64_t freed_in_use;
+THREAD_LOCAL uint32_t freed_site;
 
 enum sight { READ, UNMAPPED, NOT_ALLOWED };
 
@@ -158,8 +159,11 @@ void freed_look(uint64_t address, uint64_t size, freed_note_function *note)
         if (!size && address == LOAD(frees[slot].address))
             return;
         enum finding finding = judge(&frees[slot], address, size);
-        if (finding != UNSURE)
+        if (finding != UNSURE) {
             note((const void *)address, finding == REUSED);
+            if (freed_site)
+                record_site(freed_site);
+        }
         /* Once in doubt, always: a program that has the address would pay for a look at each call.
          */
         if (finding != STILL_FREE)

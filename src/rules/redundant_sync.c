@@ -24,9 +24,31 @@ struct state {
     uint64_t polled; /* the number of the event that the last call found unfinished, or 0 */
 };
 
+/* SYCL announces its own waits, as in get_profiling_info, just like the program's. Only the
+ * function through which the program entered it tells them apart, so a wait with no place at all
+ * gets the benefit of the doubt. */
+static bool is_runtimes_own(const struct check *check, const struct wait *wait)
+{
+    if (!wait->origin.function->schema->is_driven)
+        return false;
+    const struct place *place = check_place(check, wait->origin);
+    if (!place->has_stack)
+        return !wait->origin.site;
+    const char *entered = NULL;
+    ARRAY_EACH(frame, place->frames) {
+        if (frame->owner == FRAME_USER)
+            break;
+        if (frame->function && strncmp(frame->function, "sycl::", strlen("sycl::")) == 0)
+            entered = frame->function;
+    }
+    return entered && !strstr(entered, "::wait");
+}
+
 /* `reason` is NULL if there was nothing to wait for. */
 static void report(struct check *check, const struct wait *wait, const char *reason)
 {
+    if (is_runtimes_own(check, wait))
+        return;
     struct finding *finding =
         check_report(check, (struct report){.origin = wait->origin, .time = wait->time});
     if (!finding)

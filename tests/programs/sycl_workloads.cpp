@@ -2,6 +2,7 @@
 // compile.
 #include <sycl/sycl.hpp>
 
+#include <atomic>
 #include <cstdio>
 #include <map>
 #include <string>
@@ -73,6 +74,54 @@ static int host_task()
     return result;
 }
 
+// What follows a host task or a host accessor is enqueued later, from another line or thread.
+static int deferred()
+{
+    sycl::queue queue;
+    sycl::buffer<int> buffer(count);
+    int *value = sycl::malloc_shared<int>(1, queue);
+    std::atomic<bool> is_submitted{false};
+    auto add = [&](sycl::handler &handler) {
+        sycl::accessor to(buffer, handler, sycl::read_write);
+        handler.single_task([=] { to[0] += 1; });
+    };
+    {
+        sycl::host_accessor held(buffer);
+        held[0] = 0;
+        queue.submit(add); // line: behind an accessor
+    }
+    sycl::event gate = queue.submit([&](sycl::handler &handler) {
+        sycl::accessor to(buffer, handler, sycl::read_write);
+        handler.host_task([&is_submitted, to] {
+            while (!is_submitted)
+                std::this_thread::yield();
+            to[0] += 1;
+        });
+    });
+    for (int round = 0; round < 3; round++)
+        queue.submit(add); // line: behind a task
+    auto twice = [=] { *value *= 2; };
+    sycl::event set = queue.memset(value, 1, sizeof *value, gate); // line: deferred fill
+    queue.single_task(set, twice);                                 // line: deferred shortcut
+    is_submitted = true;
+    queue.wait();
+    sycl::free(value, queue);
+    return sycl::host_accessor(buffer)[0];
+}
+
+static int profiled()
+{
+    sycl::queue queue{sycl::property::queue::enable_profiling()};
+    int *value = sycl::malloc_shared<int>(1, queue);
+    sycl::event set = queue.memset(value, 0, sizeof *value);
+    set.wait();
+    auto begin = set.get_profiling_info<sycl::info::event_profiling::command_start>();
+    auto end = set.get_profiling_info<sycl::info::event_profiling::command_end>();
+    set.wait();
+    sycl::free(value, queue);
+    return begin <= end;
+}
+
 static int fill_and_sum(sycl::queue &queue, int with)
 {
     int *data = sycl::malloc_shared<int>(count, queue);
@@ -137,6 +186,8 @@ int main(int argc, char **argv)
         {"usm", usm},
         {"buffers", buffers},
         {"host_task", host_task},
+        {"deferred", deferred},
+        {"profiled", profiled},
         {"threads", threads},
         {"exception", exception},
         {"device_global", device_global},

@@ -69,10 +69,10 @@ struct location *location_find(const struct xpti_payload *payload)
     return last.location = location ? location : add_location(payload, hash);
 }
 
-void location_record(struct location *location)
+uint32_t location_record(struct location *location)
 {
     if (!location)
-        return;
+        return 0;
     /* Acquire, paired with the release below. A forked child has a table of its own. */
     if (__atomic_load_n(&location->site_owner, __ATOMIC_ACQUIRE) != process->identity ||
         !process->identity) {
@@ -83,7 +83,9 @@ void location_record(struct location *location)
                          __ATOMIC_RELAXED);
         __atomic_store_n(&location->site_owner, process->identity, __ATOMIC_RELEASE);
     }
-    record_site(__atomic_load_n(&location->site, __ATOMIC_RELAXED));
+    uint32_t number = __atomic_load_n(&location->site, __ATOMIC_RELAXED);
+    record_site(number);
+    return number;
 }
 
 static uint8_t spared_turns(const struct event *event)

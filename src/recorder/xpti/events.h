@@ -25,8 +25,8 @@ struct location {
 
 /* NULL if the payload has no place in the source. */
 struct location *location_find(const struct xpti_payload *payload);
-/* Gives the next record this location, unless it is NULL. */
-void location_record(struct location *location);
+/* Gives the next record this location, unless it is NULL. Returns its site, or 0. */
+uint32_t location_record(struct location *location);
 
 /* An event with a number of its own. Never NULL. */
 struct event *event_new(struct location *location);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "recorder/xpti/deferred.h"
 #include "sycl_hooks.h"
 
 enum { ITEM_LIMIT = 112, BLOB_WORDS = 384, RANGE_SIZE = 80, ARGUMENT_SIZE = 24 };
@@ -92,6 +93,9 @@ void sycl_stream_metadata(const struct event *event, const char *key)
     }
     if (pending->count == ITEM_LIMIT)
         return;
+    if (pending->type == XPTI_STRING && pending->size >= strlen("HOST") &&
+        memcmp(pending->bytes, "HOST", strlen("HOST")) == 0 && strcmp(key, "sycl_device_type") == 0)
+        deferred_expect();
     bool is_number = pending->size && pending->size <= sizeof(uint64_t);
     struct item item = pending->type == XPTI_STRING ? string_item(pending)
                        : is_number                  ? number_item(pending, key)
@@ -123,6 +127,7 @@ static void note_creation(enum xpti_trace_type type, struct event *event, uint64
         event_keep(event);
         sycl_note_queue_create(shared->unique_id, instance, count, pending->items);
     } else if (type == XPTI_NODE_CREATE) {
+        deferred_node_create(event, instance, label);
         if (count && pending->names_null)
             record_stack(STACKS_OBJECTS);
         sycl_note_node_create(shared->unique_id, event->queue_id, table_string(label), count,
@@ -166,15 +171,18 @@ void sycl_stream_notify(enum xpti_trace_type type, struct event *event, uint64_t
         sycl_note_queue_destroy(node, instance, event->queue_id);
         break;
     case XPTI_TASK_BEGIN:
+        deferred_task_begin(event, instance);
         sycl_note_task_begin(node, instance, event->queue_id);
         break;
     case XPTI_TASK_END:
+        deferred_task_end();
         sycl_note_task_end(node, instance, event->queue_id);
         break;
     case XPTI_SIGNAL:
         sycl_note_signal(node, data);
         break;
     case XPTI_WAIT_BEGIN:
+        deferred_new_errand();
         note_wait(node, instance, data);
         break;
     case XPTI_WAIT_END:

@@ -1,5 +1,7 @@
 #include "recorder/xpti/ur_calls.h"
 
+#include "recorder/freed.h"
+#include "recorder/xpti/deferred.h"
 #include "recorder/xpti/ur_version.h"
 
 static struct callback_version version;
@@ -86,9 +88,10 @@ void ur_calls_begin(const struct xpti_call *call, struct location *location)
         outermost.frame = (uintptr_t)call;
         outermost.kind = callback ? callback->kind : undescribed_kind(call);
     }
-    location_record(location);
+    freed_site = location_record(deferred_location(location));
     recorded =
         recorded << 1 | (callback ? callback->enter(call->arguments) : enter_undescribed(call));
+    freed_site = 0;
     record_nesting++;
 }
 
@@ -98,6 +101,8 @@ void ur_calls_end(const struct xpti_call *call)
     bool was_recorded = record_nesting && (recorded & 1);
     recorded >>= 1;
     record_nesting -= record_nesting > 0;
+    if (was_recorded)
+        deferred_record_stack(call->name);
     if (was_recorded && callback)
         callback->leave(call->arguments, *call->result);
     else if (was_recorded)
