@@ -138,6 +138,12 @@ def test_only_a_wait_that_the_program_wrote_is_redundant(program, stacks, calls)
     assert not any("get_profiling_info" in each["message"] for each in found)
 
 
+@pytest.mark.parametrize("workload", ["nested_wait", "deferred"])
+def test_a_queue_s_wait_is_judged_as_a_whole(program, workload):
+    report, _ = check_json("--", program, workload, env=sycl_environment())
+    assert "redundant-sync" not in {each["rule"] for each in report["findings"]}
+
+
 def test_an_extension_chain_is_decoded(trace):
     description = arguments(trace("usm"), "urUSMSharedAlloc")[0]["pUSMDesc"]
     chained = {"stype": "UR_STRUCTURE_TYPE_USM_DEVICE_DESC", "pNext": None, "flags": "0"}

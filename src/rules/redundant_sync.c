@@ -171,7 +171,10 @@ static void before(struct check *check, const struct action *action)
     if (ends_busy_wait(state, action) || action_does(action, VERB_WAITS)) {
         see_wait(check, action);
     } else if (action_does(action, VERB_ENDS)) {
-        if (state->is_open && is_same_thread)
+        /* A wait for a queue holds waits for single tasks, and tasks that it enqueues. */
+        if (state->is_open && is_same_thread && action->thread->waits <= 1 &&
+            strcmp(effect_word(function_effect(action->call->function, VERB_ENDS), KEY_KIND),
+                   "wait") == 0)
             close_wait(check);
         state->has_new_task |= action->thread->tasks && !action->thread->waits;
     } else {
@@ -182,6 +185,8 @@ static void before(struct check *check, const struct action *action)
             report(check, wait, "its queue is in order");
         else if (action->command && is_same_thread && lists_all_events(action, wait))
             report(check, wait, "it lists the same events");
+        if (state->is_open && is_same_thread && action->thread->waits && !action->command)
+            return;
         if (wait->origin.function && (!space_is_driven(action->space) ||
                                       !action_does(action, VERB_PROBES) || !action->thread->tasks))
             forget(check);

@@ -109,6 +109,29 @@ static int deferred()
     return sycl::host_accessor(buffer)[0];
 }
 
+// The queue's wait first waits for the host task, which is long over, and then for the fill.
+static int nested_wait()
+{
+    sycl::queue queue;
+    int *value = sycl::malloc_shared<int>(1, queue);
+    {
+        sycl::buffer<int> buffer(count);
+        queue.submit([&](sycl::handler &handler) {
+            sycl::accessor to(buffer, handler, sycl::write_only);
+            handler.single_task([=] { to[0] = 1; });
+        });
+        queue.submit([&](sycl::handler &handler) {
+            sycl::accessor to(buffer, handler, sycl::read_write);
+            handler.host_task([=] { to[0] += 1; });
+        });
+    }
+    queue.memset(value, 0, sizeof *value);
+    queue.wait();
+    int result = *value;
+    sycl::free(value, queue);
+    return result;
+}
+
 static int profiled()
 {
     sycl::queue queue{sycl::property::queue::enable_profiling()};
@@ -187,6 +210,7 @@ int main(int argc, char **argv)
         {"buffers", buffers},
         {"host_task", host_task},
         {"deferred", deferred},
+        {"nested_wait", nested_wait},
         {"profiled", profiled},
         {"threads", threads},
         {"exception", exception},
