@@ -191,6 +191,16 @@ def test_run_names_the_costliest_advice(program):
     assert re.search(r"costliest advice: pageable-transfer, .* at \S*opencl_times.c:\d+", screen)
 
 
+def test_a_needless_wait_costs_the_pause_after_it_and_not_the_work(program):
+    record("trace", program, "waits")
+    report = json.loads(xputrace("check", "--format=json", "trace").stdout)
+    (advice,) = (each for each in report["findings"] if each["rule"] == "redundant-sync")
+    made = [c for c in records("trace") if c["name"] in ("clFinish", "clEnqueueNDRangeKernel")]
+    pairs = zip(made[1::2], made[2::2], strict=False)
+    pauses = [launch["begin_ns"] - wait["end_ns"] for wait, launch in pairs]
+    assert advice["cost"]["time_ns"] == sum(pauses)
+
+
 def split(by):
     return json.loads(xputrace("summary", "--format=json", "--by", by, "trace").stdout)
 

@@ -38,16 +38,25 @@ static void publish_annotation(struct record record, enum record_kind kind, uint
     record_publish(this_thread, record, kind);
 }
 
-void record_stack_now(void)
+uint32_t record_stack_now(void)
 {
     struct record record = begin_annotation();
     if (!record.start)
-        return;
+        return 0;
     struct table_stack stack;
     bool complete;
     size_t depth = unwind_stack(&this_thread->pages, stack.addresses, STACK_DEPTH_LIMIT, &complete);
     stack.complete = complete;
-    publish_annotation(record, RECORD_STACK, python_stack(table_stack(&stack, depth)));
+    uint32_t number = python_stack(table_stack(&stack, depth));
+    publish_annotation(record, RECORD_STACK, number);
+    return number;
+}
+
+void record_stack_again(uint32_t stack)
+{
+    struct record record = begin_annotation();
+    if (record.start)
+        publish_annotation(record, RECORD_STACK, stack);
 }
 
 void record_site(uint32_t site)

@@ -113,7 +113,9 @@ INLINE void record_commit_exit(struct record record, uint32_t entry_kind)
     record_commit(record, entry_kind + 1);
 }
 
-void record_stack_now(void);
+/* Returns the stack's number in the table, or 0, for record_stack_again to give a later record. */
+uint32_t record_stack_now(void);
+void record_stack_again(uint32_t stack);
 
 /* Takes the stack for the next record, if the user's choice reaches this level. */
 INLINE void record_stack(enum stack_level level)

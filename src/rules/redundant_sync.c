@@ -6,6 +6,7 @@ struct wait {
     struct origin origin;
     uint32_t thread;
     uint64_t time;
+    int64_t end;
     bool found_work;
     /* If the host needs none of that work: the one in-order queue that it was on, and the events
      * that were waited for, by their numbers. */
@@ -44,13 +45,21 @@ static bool is_runtimes_own(const struct check *check, const struct wait *wait)
     return entered && !strstr(entered, "::wait");
 }
 
-/* `reason` is NULL if there was nothing to wait for. */
-static void report(struct check *check, const struct wait *wait, const char *reason)
+/* The work that was waited for takes its time anyway. What can be saved is the pause after it. */
+static uint64_t pause_until(const struct wait *wait, const struct action *next)
+{
+    return wait->end && next->call->begin > wait->end ? next->call->begin - wait->end : 0;
+}
+
+/* `next` and `reason` are NULL if there was nothing to wait for. */
+static void report(struct check *check, const struct wait *wait, const struct action *next,
+                   const char *reason)
 {
     if (is_runtimes_own(check, wait))
         return;
+    uint64_t time = next ? pause_until(wait, next) : wait->time;
     struct finding *finding =
-        check_report(check, (struct report){.origin = wait->origin, .time = wait->time});
+        check_report(check, (struct report){.origin = wait->origin, .time = time});
     if (!finding)
         return;
     struct text message = {0};
@@ -106,7 +115,7 @@ static void close_wait(struct check *check)
 {
     struct state *state = check->state;
     if (!state->wait.found_work && !state->has_new_task)
-        report(check, &state->wait, NULL);
+        report(check, &state->wait, NULL, NULL);
     state->is_open = state->has_new_task = false;
 }
 
@@ -125,6 +134,7 @@ static void see_wait(struct check *check, const struct action *action)
         *wait = (struct wait){.origin = origin_of(action->call),
                               .thread = action->call->thread->number};
     wait->time += action_time(action);
+    wait->end = action_time(action) ? action->call->end : 0;
     if (!wait->found_work && !clock_is_complete(action->awaited))
         note_work(wait, action);
     if (state->has_obscure_work) {
@@ -182,9 +192,9 @@ static void before(struct check *check, const struct action *action)
         state->has_obscure_work |= obscures && effect_holds(action->call, obscures);
         /* After anything else, such as reading a profile or a free, the wait had its use. */
         if (action->command && is_same_thread && action->queue == wait->queue)
-            report(check, wait, "its queue is in order");
+            report(check, wait, action, "its queue is in order");
         else if (action->command && is_same_thread && lists_all_events(action, wait))
-            report(check, wait, "it lists the same events");
+            report(check, wait, action, "it lists the same events");
         if (state->is_open && is_same_thread && action->thread->waits && !action->command)
             return;
         if (wait->origin.function && (!space_is_driven(action->space) ||

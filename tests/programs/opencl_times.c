@@ -323,6 +323,16 @@ static void bound_by_kernels(const struct setup *setup)
     job_close(job);
 }
 
+static void waits_between_kernels(const struct setup *setup)
+{
+    struct job job = job_open(setup, "spin", 30000000);
+    for (int i = 0; i < 5; i++) {
+        launch(setup->queue, job, NULL, NULL);
+        clFinish(setup->queue);
+    }
+    job_close(job);
+}
+
 static void bound_by_transfers(const struct setup *setup)
 {
     struct job job = job_open(setup, "tiny", 0);
@@ -399,6 +409,7 @@ int main(int argc, char **argv)
         {"transfers", bound_by_transfers},
         {"host", bound_by_host},
         {"builds", bound_by_builds},
+        {"waits", waits_between_kernels},
         {"shapes", shapes},
         {0},
     };

@@ -1,10 +1,7 @@
 #include "recorder/xpti/deferred.h"
 
 #include "base/hash.h"
-#include "recorder/python/stack.h"
 #include "recorder/record.h"
-#include "recorder/table.h"
-#include "recorder/unwind/unwind.h"
 
 /* A slot is only torn when a node has been held back for as long as it takes to lose it. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
@@ -53,31 +50,6 @@ static uint32_t tag_of(const struct event *event, uint64_t instance)
     return hash_mix(hash_mix(process->identity, event->shared.unique_id), instance);
 }
 
-static struct record begin_stack(void)
-{
-    return record_begin(2 * RECORD_WORD, 2 * RECORD_SLACK);
-}
-
-static void publish_stack(struct record record, uint32_t stack)
-{
-    *(uint32_t *)(record.start + RECORD_WORD) = stack;
-    record_publish(this_thread, record, RECORD_STACK);
-}
-
-static uint32_t take_stack(void)
-{
-    struct record record = begin_stack();
-    if (!record.start)
-        return 0;
-    struct table_stack stack;
-    bool complete;
-    size_t depth = unwind_stack(&this_thread->pages, stack.addresses, STACK_DEPTH_LIMIT, &complete);
-    stack.complete = complete;
-    uint32_t number = python_stack(table_stack(&stack, depth));
-    publish_stack(record, number);
-    return number;
-}
-
 void deferred_node_create(const struct event *event, uint64_t instance, const char *label)
 {
     /* A buffer's release gets its node at the first use, but belongs to the destructor. */
@@ -86,7 +58,7 @@ void deferred_node_create(const struct event *event, uint64_t instance, const ch
     if (event->location)
         deferred_new_errand();
     struct slot *slot = slot_of(event, instance);
-    STORE(slot->stack, settings.stack_level >= STACKS_COMMANDS ? take_stack() : 0);
+    STORE(slot->stack, settings.stack_level >= STACKS_COMMANDS ? record_stack_now() : 0);
     /* A queue's memcpy or memset that must wait makes a second node inside its task. */
     STORE(slot->location, event->location ? event->location : task.location);
     STORE(slot->errand, errand);
@@ -128,7 +100,5 @@ void deferred_record_stack(const char *function)
     if (!task.stack || record_nesting ||
         !(starts_with(function, "urEnqueue") || starts_with(function, "urKernelSetArg")))
         return;
-    struct record record = begin_stack();
-    if (record.start)
-        publish_stack(record, task.stack);
+    record_stack_again(task.stack);
 }
