@@ -121,3 +121,4 @@ def test_lost_calls_fail_the_gate_unless_allowed():
 def test_cap_on_commands_never_awaited_is_told(mode, count, capped):
     text = check("--", compile_program("scale.c"), mode, count).stderr
     assert (str(COMMAND_CAP) in text.replace(",", "")) == capped, text
+    assert not (capped and "redundant-sync" in text), text

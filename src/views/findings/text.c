@@ -150,7 +150,9 @@ static void print_skipped(struct text *out, const struct verdict *verdict)
         text_end_line(out);
     if (!verdict->forgotten_commands)
         return;
-    text_add(out, "too many commands were never awaited, so the oldest ");
+    text_add(out, "more than ");
+    text_count(out, ORDER_PENDING_LIMIT);
+    text_add(out, " commands, or fewer on very many queues, were never awaited, so the oldest ");
     text_count(out, verdict->forgotten_commands);
     text_add(out, " were forgotten; races with those are not found\n");
 }
