@@ -184,7 +184,7 @@ def test_the_launcher_sleeps_while_the_program_does(command):
     strace = (tool("strace"), "-f", "--trace=futex", "--output=waits")
     run(*strace, XPUTRACE, command, "--", "sleep", 0.3, status=None)
     waits = Path("waits").read_text()
-    assert "FUTEX_WAIT" in waits
+    assert "FUTEX_WAIT" in waits or len(os.sched_getaffinity(0)) == 1
     assert "EINVAL" not in waits
 
 

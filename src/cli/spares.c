@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,6 +68,10 @@ static void spares_free(struct spares *spares)
 
 struct spares *spares_start(struct launch_page *page, const char *launch_path)
 {
+    /* On one core this work would only take turns with the program, which does it for less. */
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1)
+        return NULL;
     struct spares *spares = NEW(struct spares);
     spares->page = page;
     spares->draft = memory_format(SPARE_NAME, launch_path, SPARE_COUNT);
