@@ -1,15 +1,10 @@
-/* What the programs on the test driver of CUDA share: a context with streams, memory and kernels,
- * and main(), which runs one exported function as that of faults.h does. */
+/* What the programs on the test driver of CUDA share: a context with streams, memory and
+ * kernels. */
 #pragma once
 
 #include "../drivers/cuda/driver.h"
+#include "scenario.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define REQUIRE(condition) require((condition), #condition)
 #define SUCCEED(call) require((call) == CUDA_SUCCESS, #call)
 #define LAUNCH(kernel, blocks, stream, ...) \
     cuLaunchKernel(kernel, blocks, 1, 1, 32, 1, 1, 0, stream, (void *[]){__VA_ARGS__}, NULL)
@@ -33,14 +28,6 @@ static CUstream stream, other_stream;
 static CUevent event;
 static CUdeviceptr buffer, other_buffer;
 static char *pinned;
-
-static inline void require(bool holds, const char *condition)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "the scenario needs %s\n", condition);
-    exit(3);
-}
 
 static inline CUfunction kernel_of(CUmodule owner, const char *name)
 {
@@ -78,19 +65,4 @@ static void tear_down(void)
     cuStreamDestroy(stream);
     cuStreamDestroy(other_stream);
     cuModuleUnload(module);
-}
-
-int main(int argc, char **argv)
-{
-    REQUIRE(argc == 3);
-    void *scenario = dlsym(RTLD_DEFAULT, argv[1]);
-    REQUIRE(scenario);
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    set_up();
-    if (strcmp(argv[2], "clean") == 0)
-        ((void (*)(void))scenario)();
-    else
-        ((void (*)(bool))scenario)(strcmp(argv[2], "faulty") == 0);
-    tear_down();
-    return 0;
 }

@@ -2,13 +2,12 @@
  * an epoch and a pace of its own, times that cannot be right, or slow launches. It can also tell
  * when it is asked for a time. With KERNEL_NAME, that is what every kernel says that it is called.
  */
-#include <CL/cl_layer.h>
+#include "layer.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static cl_icd_dispatch below, dispatch;
 
 static int has_habit(const char *habit)
 {
@@ -70,24 +69,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                                         after, event);
 }
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                      size_t *param_value_size_ret)
+static void replace_functions(cl_icd_dispatch *dispatch)
 {
-    (void)param_value_size_ret;
-    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof(cl_layer_api_version))
-        return CL_INVALID_VALUE;
-    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    dispatch = below = *target_dispatch;
-    dispatch.clGetEventProfilingInfo = get_profiling_info;
-    dispatch.clGetKernelInfo = get_kernel_info;
-    dispatch.clEnqueueNDRangeKernel = launch;
-    *num_entries_ret = num_entries;
-    *layer_dispatch_ret = &dispatch;
-    return CL_SUCCESS;
+    dispatch->clGetEventProfilingInfo = get_profiling_info;
+    dispatch->clGetKernelInfo = get_kernel_info;
+    dispatch->clEnqueueNDRangeKernel = launch;
 }

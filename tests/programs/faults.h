@@ -1,24 +1,14 @@
-/* What the faults_*.c programs share: a device with queues and buffers, and main().
- *
- * `PROGRAM SCENARIO faulty|correct|clean` runs one exported function. One that takes `bool faulty`
- * has a faulty and a correct form; one that takes nothing is a correct program that resembles a
- * fault. tests/test_rules.py reads what `check` must find from the comments in each. */
+/* What the faults_*.c programs share: a device with queues and buffers. */
 #pragma once
 
 #include <CL/cl_icd.h>
 
-#include <dlfcn.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "scenario.h"
 
 /* The last three arguments of every command. */
 #define NO_EVENTS 0, NULL, NULL
 #define SIGNALS(event) 0, NULL, (event)
 #define AFTER(event) 1, (event), NULL
-
-#define REQUIRE(condition) require((condition), #condition)
 
 /* The driver's own functions, which no tracer sees. A reference taken through them keeps an object
  * in memory, so that a scenario can misuse its handle without corrupting the driver's heap. */
@@ -53,14 +43,6 @@ static struct {
     void *blocks[MOST_KEPT];
     int kernel_count, event_count, memory_count, block_count;
 } kept;
-
-static inline void require(bool holds, const char *condition)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "the scenario needs %s\n", condition);
-    exit(3);
-}
 
 static inline cl_program built_program(void)
 {
@@ -168,18 +150,4 @@ static void tear_down(void)
     clReleaseCommandQueue(other_queue);
     clReleaseCommandQueue(unordered_queue);
     clReleaseContext(context);
-}
-
-int main(int argc, char **argv)
-{
-    REQUIRE(argc == 3);
-    void *scenario = dlsym(RTLD_DEFAULT, argv[1]);
-    REQUIRE(scenario);
-    set_up();
-    if (strcmp(argv[2], "clean") == 0)
-        ((void (*)(void))scenario)();
-    else
-        ((void (*)(bool))scenario)(strcmp(argv[2], "faulty") == 0);
-    tear_down();
-    return 0;
 }

@@ -1,5 +1,5 @@
 /* Findings of every severity in one run, and runs that end badly, for the tests of `check`'s
- * options. Scenarios are chosen as faults.h says. */
+ * options. Scenarios are chosen as scenario.h says. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "faults.h"
 

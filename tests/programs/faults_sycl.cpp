@@ -1,4 +1,4 @@
-// Faulty SYCL programs and their correct forms, laid out as faults.h says. One file, since each
+// Faulty SYCL programs and their correct forms, laid out as scenario.h says. One file, since each
 // takes seconds to compile.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>

@@ -1,10 +1,8 @@
 /* An OpenCL layer that passes pocl's CPU off as a GPU with its own memory and 100 compute units,
  * for the advice that only such a device gets. pocl still does all the work. */
-#include <CL/cl_layer.h>
+#include "layer.h"
 
 enum { USE_PERSISTENT_MEM_AMD = 1 << 6 };
-
-static cl_icd_dispatch below, dispatch;
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
                               size_t *size_out)
@@ -25,23 +23,8 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return below.clCreateBuffer(context, flags & ~USE_PERSISTENT_MEM_AMD, size, host, status);
 }
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                      size_t *param_value_size_ret)
+static void replace_functions(cl_icd_dispatch *dispatch)
 {
-    (void)param_value_size_ret;
-    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof(cl_layer_api_version))
-        return CL_INVALID_VALUE;
-    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    dispatch = below = *target_dispatch;
-    dispatch.clGetDeviceInfo = get_device_info;
-    dispatch.clCreateBuffer = create_buffer;
-    *num_entries_ret = num_entries;
-    *layer_dispatch_ret = &dispatch;
-    return CL_SUCCESS;
+    dispatch->clGetDeviceInfo = get_device_info;
+    dispatch->clCreateBuffer = create_buffer;
 }

@@ -1,22 +1,16 @@
-/* What the Level Zero programs share: a context with lists and memory, and main(), which runs one
- * exported function as faults.h does. They are built with headers of version 1.4, and declare the
- * little that they need of later ones. */
+/* What the Level Zero programs share: a context with lists and memory. They are built with headers
+ * of version 1.4, and declare the little that they need of later ones. */
 #pragma once
 
 #include <level_zero/ze_api.h>
 
-#include <dlfcn.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "scenario.h"
 
 /* The last three arguments of most commands. */
 #define NO_EVENTS NULL, 0, NULL
 #define SIGNALS(event) (event), 0, NULL
 #define AFTER(event) NULL, 1, &(event)
 
-#define REQUIRE(condition) require((condition), #condition)
 #define FOREVER UINT64_MAX
 /* Weak, since an old loader has none of them. */
 #define LATER(symbol) __asm__(#symbol) __attribute__((weak))
@@ -73,14 +67,6 @@ static struct kept {
     void *destroy;
 } kept[4 * MOST_KEPT];
 static int kept_count;
-
-static inline void require(bool holds, const char *condition)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "the scenario needs %s\n", condition);
-    exit(3);
-}
 
 static inline void *keep(void *handle, void *destroy)
 {
@@ -223,7 +209,7 @@ static inline void finish(list_t immediate)
     REQUIRE(zeEventHostSynchronize(done, FOREVER) == ZE_RESULT_SUCCESS);
 }
 
-static inline void set_up(void)
+static void set_up(void)
 {
     uint32_t count = 1;
     REQUIRE(zeInit(0) == ZE_RESULT_SUCCESS);
@@ -239,7 +225,7 @@ static inline void set_up(void)
     host[0] = other_host[0] = zero;
 }
 
-static inline void tear_down(void)
+static void tear_down(void)
 {
     finish(list);
     finish(other_list);
@@ -249,18 +235,4 @@ static inline void tear_down(void)
     for (struct kept *each = kept + kept_count - 1; each >= kept; each--)
         if (each->handle)
             REQUIRE(((ze_result_t(*)(void *))each->destroy)(each->handle) == ZE_RESULT_SUCCESS);
-}
-
-int main(int argc, char **argv)
-{
-    REQUIRE(argc == 3);
-    void *scenario = dlsym(RTLD_DEFAULT, argv[1]);
-    REQUIRE(scenario);
-    set_up();
-    if (strcmp(argv[2], "clean") == 0)
-        ((void (*)(void))scenario)();
-    else
-        ((void (*)(bool))scenario)(strcmp(argv[2], "faulty") == 0);
-    tear_down();
-    return 0;
 }
