@@ -154,6 +154,8 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
             schema->layer = strtoul(statement_word(statement, 1), NULL, 10);
             schema->is_fronted = statement_has_word(statement, "fronted");
             schema->is_driven = statement_has_word(statement, "driven");
+            schema->driver_functions = statement_option(statement, "driver-functions");
+            schema->driver_waits = statement_option(statement, "driver-waits");
         } else if (statement_is(statement, "excuse")) {
             add_excuses(schema, statement);
         } else if (statement_is(statement, "meaning")) {

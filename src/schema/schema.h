@@ -100,6 +100,8 @@ struct schema {
     bool waits_for_contexts; /* one call can wait for all the queues of a context */
     bool is_fronted; /* users mostly call a runtime, which is not traced, and that calls this API */
     bool is_driven;  /* where the next layer is in use, that one makes all its calls */
+    /* Patterns for that layer's functions on a stack, and for those that wait; or NULL. */
+    const char *driver_functions, *driver_waits;
 };
 
 /* A version that the script does not list has only the lines without `only=`. */
