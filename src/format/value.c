@@ -172,31 +172,15 @@ static struct value member_value(const struct value *context, const struct membe
     return value_is_address(&value) ? follow(&value, member, siblings, owner) : value;
 }
 
-__attribute__((noinline)) static struct value param_value(const struct call *call,
-                                                          const struct member *param)
+struct value call_decode(const struct call *call, const struct member *param)
 {
     struct value context = {.call = call};
     context.at_exit = param->is_output &&
                       (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);
-    return member_value(&context, param, call->entry, param->index);
-}
-
-struct value call_value(const struct call *call, const struct member *member)
-{
-    const struct function *function = call->function;
-    const struct type *type = member->type;
-    /* Most arguments are plain numbers, and most pointers NULL. */
-    bool is_plain = type_is_scalar(type) && type->kind != TYPE_TEXT;
-    uint64_t number = is_plain ? call_number(call, member) : 0;
-    if (member == function->status && call->has_returned &&
-        (member == &function->result || number)) {
-        type = function->schema->status;
-        number = call_status(call);
-    } else if (member != &function->result &&
-               (!is_plain || (number && member_has_target(member)))) {
-        return param_value(call, member);
-    }
-    return (struct value){.kind = VALUE_SCALAR, .type = type, .number = number, .call = call};
+    if (param->type->kind != TYPE_POINTER)
+        return member_value(&context, param, call->entry, param->index);
+    struct value pointer = scalar(&context, param->type, call_number(call, param));
+    return follow(&pointer, param, call->entry, param->index);
 }
 
 static bool next_field(const struct value *whole, size_t *position, struct value *key,

@@ -58,8 +58,27 @@ static inline uint64_t call_status(const struct call *call)
                       sizeof call->status);
 }
 
+/* The part of call_value that is not inline. */
+struct value call_decode(const struct call *call, const struct member *param);
+
 /* A parameter or the result; for a pointer, its target if that was recorded. */
-struct value call_value(const struct call *call, const struct member *member);
+static inline struct value call_value(const struct call *call, const struct member *member)
+{
+    const struct function *function = call->function;
+    const struct type *type = member->type;
+    /* Most arguments are plain numbers, and most pointers NULL. */
+    bool is_plain = type_is_scalar(type) && type->kind != TYPE_TEXT;
+    uint64_t number = is_plain ? call_number(call, member) : 0;
+    if (member == function->status && call->has_returned &&
+        (member == &function->result || number)) {
+        type = function->schema->status;
+        number = call_status(call);
+    } else if (member != &function->result &&
+               (!is_plain || (number && member_has_target(member)))) {
+        return call_decode(call, member);
+    }
+    return (struct value){.kind = VALUE_SCALAR, .type = type, .number = number, .call = call};
+}
 
 /* Walks a list, struct or map. `*position` starts at 0. `key`, which may be NULL, gets a field's
  * name or a map's key. */

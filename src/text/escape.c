@@ -1,5 +1,6 @@
 #include "text/escape.h"
 
+#include <stddef.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -43,14 +44,44 @@ static void add_json_escape(struct text *text, uint8_t byte)
 
 enum style { FOR_TERMINAL, FOR_C, FOR_JSON };
 
-static inline void add_escaped(struct text *text, const char *at, size_t size, enum style style)
+/* Sixteen bytes, which the compiler compares at once. */
+typedef signed char block __attribute__((vector_size(16)));
+
+static inline bool is_plain(char byte, enum style style)
+{
+    return byte >= ' ' && byte <= '~' && (style == FOR_TERMINAL || (byte != '"' && byte != '\\'));
+}
+
+static inline bool is_plain_block(const char *at, enum style style)
+{
+    block bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    block odd = (bytes < ' ') | (bytes > '~');
+    if (style != FOR_TERMINAL)
+        odd |= (bytes == '"') | (bytes == '\\');
+    uint64_t halves[2];
+    memcpy(halves, &odd, sizeof halves);
+    return !(halves[0] | halves[1]);
+}
+
+/* Copies what needs no escape, and gives the rest. */
+static inline const char *add_plain(struct text *text, const char *at, const char *end,
+                                    enum style style)
+{
+    char *start = text_room(text, end - at), *to = start;
+    for (; end - at >= (ptrdiff_t)sizeof(block) && is_plain_block(at, style); at += sizeof(block))
+        to = mempcpy(to, at, sizeof(block));
+    while (at < end && is_plain(*at, style))
+        *to++ = *at++;
+    text->size += to - start;
+    return at;
+}
+
+__attribute__((always_inline)) static inline void add_escaped(struct text *text, const char *at,
+                                                              size_t size, enum style style)
 {
     for (const char *end = at + size; at < end;) {
-        const char *start = at;
-        while (at < end && *at >= ' ' && *at <= '~' &&
-               (style == FOR_TERMINAL || (*at != '"' && *at != '\\')))
-            at++;
-        text_bytes(text, start, at - start);
+        at = add_plain(text, at, end, style);
         if (at == end)
             break;
         wchar_t character = 0;

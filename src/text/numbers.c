@@ -1,32 +1,58 @@
 /* Logs and exports are mostly numbers, and printf would take most of their time. */
 #include "text/numbers.h"
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+enum { WORD = sizeof(uint64_t), TEN_TO_THE_WORD = 100000000 };
+
 static const char hex_digits[] = "0123456789abcdef";
+
+/* The eight digits of a number below 10^8, a byte each, with the first in the lowest. Each step
+ * halves all parts of the word at once, and divides by multiplying. */
+static inline uint64_t decimal_word(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+/* The same in base 16. */
+static inline uint64_t hex_word(uint32_t number)
+{
+    uint64_t word = (number | (uint64_t)number << 16) & 0x0000ffff0000ffff;
+    word = (word | word << 8) & 0x00ff00ff00ff00ff;
+    return __builtin_bswap64((word | word << 4) & EACH_BYTE(15));
+}
+
+/* Leaves out the zeros in front, but for `least` digits, from 1 to 8. */
+static inline void add_digits(struct text *text, uint64_t digits, size_t least)
+{
+    unsigned zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD - least)) / 8;
+    uint64_t letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+    uint64_t characters = (digits + EACH_BYTE('0') + letters * ('a' - '0' - 10)) >> 8 * zeros;
+    char *at = text_room(text, WORD);
+    text->size += WORD - zeros;
+    memcpy(at, &characters, WORD);
+}
 
 void text_padded(struct text *text, uint64_t number, size_t digits)
 {
-    char buffer[24], *end = buffer + sizeof buffer, *at = end;
-    for (; number || (size_t)(end - at) < digits; number /= 10)
-        *--at = (char)('0' + number % 10);
-    text_bytes(text, at, end - at);
-}
-
-void text_signed(struct text *text, int64_t number)
-{
-    if (number < 0)
-        text_char(text, '-');
-    text_unsigned(text, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    if (number >= TEN_TO_THE_WORD || digits > WORD) {
+        text_padded(text, number / TEN_TO_THE_WORD, digits > WORD ? digits - WORD : 1);
+        number %= TEN_TO_THE_WORD;
+        digits = WORD;
+    }
+    add_digits(text, decimal_word(number), digits);
 }
 
 void text_hex(struct text *text, uint64_t number)
 {
-    char buffer[24], *end = buffer + sizeof buffer, *at = end;
-    do
-        *--at = hex_digits[number & 15];
-    while (number >>= 4);
-    *--at = 'x';
-    *--at = '0';
-    text_bytes(text, at, end - at);
+    text_add(text, "0x");
+    if (number >> 32)
+        add_digits(text, hex_word(number >> 32), 1);
+    add_digits(text, hex_word(number), number >> 32 ? WORD : 1);
 }
 
 void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t size)
@@ -77,8 +103,11 @@ void text_duration(struct text *text, uint64_t nanoseconds, const char *gap)
         text_unsigned(text, nanoseconds);
     else
         text_scaled(text, nanoseconds, unit, false);
-    text_add(text, gap);
-    text_add(text, unit == 1 ? "ns" : unit == 1000 ? "us" : unit == 1000000 ? "ms" : "s");
+    if (*gap)
+        text_add(text, gap);
+    if (unit < 1000000000)
+        text_char(text, unit == 1 ? 'n' : unit == 1000 ? 'u' : 'm');
+    text_char(text, 's');
 }
 
 void text_percent(struct text *text, uint64_t part, uint64_t whole)

@@ -4,9 +4,8 @@
 
 #include "text/text.h"
 
-/* With zeros in front, up to `digits`. */
+/* With zeros in front, up to `digits`, which is at least 1. */
 void text_padded(struct text *text, uint64_t number, size_t digits);
-void text_signed(struct text *text, int64_t number);
 /* "0x2a" */
 void text_hex(struct text *text, uint64_t number);
 /* Two digits for each byte. */
@@ -22,7 +21,17 @@ void text_percent(struct text *text, uint64_t part, uint64_t whole);
 
 static inline void text_unsigned(struct text *text, uint64_t number)
 {
-    text_padded(text, number, 1);
+    if (number < 10)
+        text_char(text, (char)('0' + number));
+    else
+        text_padded(text, number, 1);
+}
+
+static inline void text_signed(struct text *text, int64_t number)
+{
+    if (number < 0)
+        text_char(text, '-');
+    text_unsigned(text, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 static inline const char *plural(uint64_t count)

@@ -28,12 +28,19 @@ void text_free(struct text *text);
 char *text_take(struct text *text);
 void text_grow(struct text *text, size_t more);
 
+/* Where the next bytes go, with room for so many. The writer then adds to `size`. */
+static inline char *text_room(struct text *text, size_t size)
+{
+    if (__builtin_expect(size >= text->capacity - text->size, 0))
+        text_grow(text, size);
+    return text->data + text->size;
+}
+
 static inline void text_bytes(struct text *text, const void *bytes, size_t size)
 {
-    if (size >= text->capacity - text->size)
-        text_grow(text, size);
-    memcpy(text->data + text->size, bytes, size);
+    char *at = text_room(text, size);
     text->size += size;
+    memcpy(at, bytes, size);
 }
 
 static inline void text_add(struct text *text, const char *string)

@@ -4,6 +4,7 @@
 
 #include "text/escape.h"
 #include "text/numbers.h"
+#include "text/phrase.h"
 #include "views/scalar.h"
 
 static void json_hex(struct text *out, uint64_t number)
@@ -51,19 +52,22 @@ static void json_bytes(struct text *out, const struct value *value)
 
 static void json_value(struct text *out, const struct value *value, size_t *items);
 
-static void json_items(struct text *out, const struct value *whole, size_t *items)
+__attribute__((noinline)) static void json_items(struct text *out, const struct value *whole,
+                                                 size_t *items)
 {
     bool is_list = whole->kind == VALUE_LIST;
     struct value key, item;
     text_char(out, is_list ? '[' : '{');
     for (size_t position = 0, count = 0;
          value_next(whole, &position, &key, &item) && ++*items <= ITEM_LIMIT; count++) {
-        text_add(out, count ? ", " : "");
+        if (count)
+            text_add(out, ", ");
         if (!is_list && key.kind == VALUE_SCALAR)
             json_constant(out, key.type, key.number);
         else if (!is_list)
             text_json_bytes(out, key.bytes.data, key.bytes.size);
-        text_add(out, is_list ? "" : ": ");
+        if (!is_list)
+            text_add(out, ": ");
         json_value(out, &item, items);
     }
     text_char(out, is_list ? ']' : '}');
@@ -81,16 +85,24 @@ static void json_value(struct text *out, const struct value *value, size_t *item
         json_items(out, value, items);
 }
 
-bool json_arguments(struct text *out, const struct call *call)
+/* With what goes before it. */
+static void *make_key(void *context, const void *key)
+{
+    (void)context;
+    const struct member *param = key;
+    struct text text = {0};
+    text_format(&text, "%s\"%s\": ", param->index ? ", " : "", param->name);
+    return phrase_take(&text);
+}
+
+bool json_arguments(struct text *out, struct memo *keys, const struct call *call)
 {
     size_t items = 0;
     bool is_cut = false;
     text_char(out, '{');
     ARRAY_EACH(param, call->function->params) {
         struct value value = call_value(call, param);
-        text_add(out, param->index ? ", \"" : "\"");
-        text_add(out, param->name);
-        text_add(out, "\": ");
+        text_phrase(out, memo_get(keys, param, make_key, NULL));
         json_value(out, &value, &items);
         is_cut |= value.is_cut;
     }

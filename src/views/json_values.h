@@ -4,10 +4,12 @@
 
 #include "format/value.h"
 #include "text/text.h"
+#include "views/memo.h"
 
 void json_constant(struct text *out, const struct type *type, uint64_t number);
 void json_scalar(struct text *out, const struct value *value);
-/* An object with a key for each parameter. False if some value was cut short. */
-bool json_arguments(struct text *out, const struct call *call);
+/* An object with a key for each parameter. False if some value was cut short. `keys` gets phrases,
+ * which the caller frees. */
+bool json_arguments(struct text *out, struct memo *keys, const struct call *call);
 
 #endif

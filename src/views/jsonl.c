@@ -1,8 +1,47 @@
 /* One JSON object for each call and note, in order of entry. */
 #include "text/escape.h"
 #include "text/numbers.h"
+#include "text/phrase.h"
 #include "views/json_values.h"
 #include "views/view.h"
+#include "views/whereabouts.h"
+
+struct jsonl {
+    struct view view;
+    struct memo openings, owners, keys; /* phrases, by function, process and parameter */
+};
+
+static void *make_opening(void *context, const void *key)
+{
+    (void)context;
+    const struct function *function = key;
+    struct text text = {0};
+    text_format(&text, "{\"type\": \"%s\", \"api\": \"%s\", \"name\": ",
+                function->is_note ? "note" : "call", function->schema->api);
+    text_json(&text, function->name);
+    return phrase_take(&text);
+}
+
+static void *make_owner(void *context, const void *key)
+{
+    (void)context;
+    const struct process *process = key;
+    const struct launch_page *launch = &process->launch->page;
+    struct text text = {0};
+    if (launch->rank >= 0)
+        text_format(&text, ", \"rank\": %d", launch->rank);
+    if (process_has_whereabouts(process)) {
+        text_add(&text, ", \"host\": ");
+        text_json(&text, launch->host);
+    }
+    text_format(&text, ", \"pid\": %d", process->control.pid);
+    return phrase_take(&text);
+}
+
+static void json_owner(struct jsonl *jsonl, const struct process *process)
+{
+    text_phrase(jsonl->view.options.out, memo_get(&jsonl->owners, process, make_owner, NULL));
+}
 
 static void json_outcome(struct text *out, const struct call *call)
 {
@@ -59,22 +98,19 @@ static void json_times(struct text *out, const struct call *call)
 
 static void write_record(struct observer *observer, const struct action *action)
 {
-    struct text *out = ((struct view *)observer)->options.out;
+    struct jsonl *jsonl = (struct jsonl *)observer;
+    struct text *out = jsonl->view.options.out;
     const struct call *call = action->call;
     const struct function *function = call->function;
-    text_add(out, function->is_note ? "{\"type\": \"note\", \"api\": \""
-                                    : "{\"type\": \"call\", \"api\": \"");
-    text_add(out, function->schema->api);
-    text_add(out, "\", \"name\": ");
-    text_json(out, function->name);
-    json_number(out, ", \"pid\": ", call->thread->process->control.pid);
+    text_phrase(out, memo_get(&jsonl->openings, function, make_opening, NULL));
+    json_owner(jsonl, call->thread->process);
     json_number(out, ", \"tid\": ", call->thread->tid);
     json_times(out, call);
     json_number(out, ", \"depth\": ", call->depth);
     if (call->parent)
         json_number(out, ", \"parent\": ", (int64_t)call->parent->sequence);
     text_add(out, ", \"args\": ");
-    if (!json_arguments(out, call))
+    if (!json_arguments(out, &jsonl->keys, call))
         text_add(out, ", \"truncated\": true");
     if (!function->is_note)
         json_outcome(out, call);
@@ -92,7 +128,7 @@ static void write_folded(struct observer *observer, struct process_model *model)
             continue;
         text_format(out, "{\"type\": \"folded\", \"api\": \"%s\", \"name\": ", schema->api);
         text_json(out, folded->function->name);
-        json_number(out, ", \"pid\": ", model->process->control.pid);
+        json_owner((struct jsonl *)observer, model->process);
         text_add(out, ", \"result\": ");
         if (schema->status)
             json_constant(out, schema->status,
@@ -105,12 +141,21 @@ static void write_folded(struct observer *observer, struct process_model *model)
     }
 }
 
+static void jsonl_free(struct view *view)
+{
+    struct jsonl *jsonl = (struct jsonl *)view;
+    memo_clear(&jsonl->openings, free);
+    memo_clear(&jsonl->owners, free);
+    memo_clear(&jsonl->keys, free);
+    free(jsonl);
+}
+
 struct view *jsonl_view_new(const struct view_options *options)
 {
-    struct view *view = NEW(struct view);
-    *view = (struct view){
+    struct jsonl *jsonl = NEW(struct jsonl);
+    jsonl->view = (struct view){
         .observer = {.depth = MODEL_CALLS, .before = write_record, .process_end = write_folded},
         .options = *options,
-        .free = (void (*)(struct view *))free};
-    return view;
+        .free = jsonl_free};
+    return &jsonl->view;
 }

@@ -2,15 +2,32 @@
 #include "model/places.h"
 #include "text/escape.h"
 #include "text/numbers.h"
+#include "text/phrase.h"
 #include "views/completeness.h"
 #include "views/log_values.h"
+#include "views/memo.h"
 #include "views/scalar.h"
+#include "views/whereabouts.h"
 
 enum { QUESTIONS_SHOWN = 8 };
+
+struct param_wording {
+    const struct member *param;
+    const struct member *counted; /* the input array whose count it is, or NULL */
+    bool is_index;                /* of a kernel's argument */
+    struct phrase *label;
+};
+
+/* What is the same in each line of one function. */
+struct wording {
+    struct phrase *name;
+    ARRAY(struct param_wording) params;
+};
 
 struct log {
     struct view view;
     const struct process *first_process;
+    struct memo wordings, tags; /* by function, and by process */
     struct frame_filter *filter;
     struct places *places;
     const struct function *run_function; /* of the last calls, if they were questions */
@@ -18,93 +35,161 @@ struct log {
 };
 
 /* Lines of the first process's main thread have no tag, so a simple program's log is plain. */
-static void begin_line(struct log *log, const struct call *call, int64_t time)
+static void *make_tag(void *context, const void *key)
+{
+    const struct log *log = context;
+    const struct process *process = key;
+    bool is_in_job = process_has_whereabouts(process);
+    struct text tag = {0};
+    text_add(&tag, "  ");
+    if (is_in_job) {
+        text_char(&tag, '[');
+        text_whereabouts(&tag, process);
+        text_add(&tag, "] ");
+    }
+    if (is_in_job || process != log->first_process)
+        text_format(&tag, "[pid %d] ", process->control.pid);
+    return phrase_take(&tag);
+}
+
+static void log_moment(struct log *log, const struct process *process, int64_t time)
 {
     struct text *out = log->view.options.out;
-    const struct thread *thread = call->thread;
     uint64_t microseconds = time > 0 ? time / 1000 : 0;
     text_colour(out, DIM);
     text_unsigned(out, microseconds / 1000000);
     text_char(out, '.');
     text_padded(out, microseconds % 1000000, 6);
-    text_add(out, "  ");
-    if (thread->process != log->first_process)
-        text_format(out, "[pid %d] ", thread->process->control.pid);
+    text_phrase(out, memo_get(&log->tags, process, make_tag, log));
+}
+
+static void begin_line(struct log *log, const struct call *call, int64_t time)
+{
+    struct text *out = log->view.options.out;
+    const struct thread *thread = call->thread;
+    log_moment(log, thread->process, time);
     if (thread->tid != thread->process->control.pid) {
         text_add(out, "[tid ");
         text_signed(out, thread->tid);
         text_add(out, "] ");
     }
     text_colour(out, PLAIN);
-    text_spaces(out, 2 * call->depth);
+    for (uint32_t depth = call->depth; depth; depth--)
+        text_add(out, "  ");
 }
 
-static void log_name(struct text *out, const struct function *function)
+static struct phrase *name_phrase(const struct function *function, bool has_colour)
 {
-    text_colour(out, function->is_note ? BLUE : BOLD);
-    if (function->is_note) {
-        text_add(out, function->schema->api);
-        text_char(out, ':');
+    struct text name = {.has_colour = has_colour};
+    text_colour(&name, function->is_note ? BLUE : BOLD);
+    if (function->is_note)
+        text_format(&name, "%s:", function->schema->api);
+    text_safe(&name, function->name);
+    text_colour(&name, PLAIN);
+    return phrase_take(&name);
+}
+
+static const struct member *array_counted_by(const struct function *function,
+                                             const struct member *count)
+{
+    ARRAY_EACH(param, function->params)
+        if (param->count == count && !param->is_output && count->type->kind == TYPE_INTEGER)
+            return param;
+    return NULL;
+}
+
+static void *make_wording(void *context, const void *key)
+{
+    const struct view_options *options = context;
+    const struct function *function = key;
+    const struct effect *sets = function_effect(function, VERB_SETS_ARGUMENT);
+    struct wording *wording = NEW(struct wording);
+    wording->name = name_phrase(function, options->out->has_colour);
+    ARRAY_EACH(param, function->params) {
+        if (param == function->status)
+            continue;
+        struct text label = {0};
+        text_format(&label, "%s=", param->name);
+        ARRAY_PUSH(wording->params,
+                   (struct param_wording){
+                       .param = param,
+                       .counted = options->shows_all ? NULL : array_counted_by(function, param),
+                       .is_index = sets && operand_member(sets->operands[KEY_INDEX]) == param,
+                       .label = phrase_take(&label)});
     }
-    text_safe(out, function->name);
-    text_colour(out, PLAIN);
+    return wording;
+}
+
+static void wording_free(void *pointer)
+{
+    struct wording *wording = pointer;
+    ARRAY_EACH(param, wording->params)
+        free(param->label);
+    ARRAY_FREE(wording->params);
+    free(wording->name);
+    free(wording);
+}
+
+static const struct wording *wording_of(struct log *log, const struct call *call)
+{
+    return memo_get(&log->wordings, call->function, make_wording, &log->view.options);
 }
 
 /* A count says nothing new beside its whole array, or as 0 beside NULL. */
-static bool is_implied(const struct value_printer *printer, const struct member *count)
+static bool is_implied(const struct value_printer *printer, const struct member *count,
+                       const struct value *array)
 {
     const struct call *call = printer->action->call;
-    ARRAY_EACH(param, call->function->params) {
-        if (param->count != count || param->is_output || printer->options->shows_all)
-            continue;
-        struct value value = call_value(call, param);
-        if (value_is_address(&value))
-            return !value.number && !call_number(call, count);
-        if (value.kind == VALUE_BYTES)
-            return log_object_of(printer, &value);
-        return !value.is_cut && (value.kind == VALUE_MAP ||
-                                 (value.kind == VALUE_LIST && call_number(call, count) <= 16));
-    }
-    return false;
+    if (value_is_address(array))
+        return !array->number && !call_number(call, count);
+    if (array->kind == VALUE_BYTES)
+        return log_object_of(printer, array);
+    return !array->is_cut && (array->kind == VALUE_MAP ||
+                              (array->kind == VALUE_LIST && call_number(call, count) <= 16));
 }
 
-static bool needs_label(const struct value_printer *printer, const struct member *param,
-                        const struct value *value)
+static bool needs_label(const struct action *action, const struct param_wording *wording,
+                        const struct value *value, const struct object *object)
 {
-    const struct effect *sets =
-        function_effect(printer->action->call->function, VERB_SETS_ARGUMENT);
-    if (sets && operand_member(sets->operands[KEY_INDEX]) == param)
-        return false;
-    if (param->is_output)
-        return true;
-    if (log_object_of(printer, value))
-        return value_is_address(value) && !sets;
+    if (wording->is_index || wording->param->is_output)
+        return !wording->is_index;
+    if (object)
+        return value_is_address(value) && !action_does(action, VERB_SETS_ARGUMENT);
     enum type_kind kind = value->kind == VALUE_SCALAR ? value->type->kind : TYPE_VOID;
     /* A truth value's name does not say what is true. */
     return !(kind == TYPE_FLAGS && value->number) &&
            !(kind == TYPE_ENUM && value->type->constants.count > 4);
 }
 
-static void log_params(struct value_printer *printer, bool only_outputs)
+static void log_params(struct value_printer *printer, const struct wording *wording,
+                       bool only_outputs)
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
-    const char *separator = "";
-    ARRAY_EACH(param, call->function->params) {
-        if (param == call->function->status || (only_outputs && !param->is_output) ||
-            (param->type->kind == TYPE_INTEGER && is_implied(printer, param)))
+    const struct member *decoded = NULL;
+    struct value array;
+    bool is_first = true;
+    text_char(out, '(');
+    ARRAY_EACH(each, wording->params) {
+        if (only_outputs && !each->param->is_output)
             continue;
-        struct value value = call_value(call, param);
-        text_add(out, separator);
-        separator = ", ";
-        if (needs_label(printer, param, &value)) {
-            text_add(out, param->name);
-            text_char(out, '=');
+        if (each->counted) {
+            array = call_value(call, decoded = each->counted);
+            if (is_implied(printer, each->param, &array))
+                continue;
         }
-        log_value(printer, &value);
+        struct value value = each->param == decoded ? array : call_value(call, each->param);
+        struct object *object = log_object_of(printer, &value);
+        if (!is_first)
+            text_add(out, ", ");
+        is_first = false;
+        if (needs_label(printer->action, each, &value, object))
+            text_phrase(out, each->label);
+        log_value_as(printer, &value, object);
     }
     if (!call->function->declaration)
         text_add(out, "...");
+    text_char(out, ')');
 }
 
 static void log_result(struct value_printer *printer)
@@ -190,7 +275,7 @@ static bool is_one_too_many(struct log *log, const struct action *action)
     bool is_question = function->schema->is_fronted && action_does(action, VERB_PROBES) &&
                        !action->call->thread->process->launch->page.records_repeats &&
                        action->was_complete && !log->view.options.shows_all;
-    if (!is_question || function != log->run_function)
+    if (log->run_function && (!is_question || function != log->run_function))
         end_run(log);
     if (!is_question)
         return false;
@@ -211,11 +296,10 @@ static void log_entry(struct observer *observer, const struct action *action)
         return;
     if (is_one_too_many(log, action))
         return;
+    const struct wording *wording = wording_of(log, call);
     begin_line(log, call, call->begin);
-    log_name(out, call->function);
-    text_char(out, '(');
-    log_params(&printer, false);
-    text_char(out, ')');
+    text_phrase(out, wording->name);
+    log_params(&printer, wording, false);
     if (!call->has_returned)
         text_add(out, " <unfinished ...>");
     else if (!call->function->is_note)
@@ -234,12 +318,12 @@ static void log_exit(struct observer *observer, const struct action *action)
     struct value_printer printer = {&log->view.options, action, 0};
     if (action->was_complete || !call->has_returned)
         return;
+    const struct wording *wording = wording_of(log, call);
     begin_line(log, call, call->end);
     text_add(out, "<... ");
-    log_name(out, call->function);
-    text_add(out, " resumed>(");
-    log_params(&printer, true);
-    text_char(out, ')');
+    text_phrase(out, wording->name);
+    text_add(out, " resumed>");
+    log_params(&printer, wording, true);
     log_result(&printer);
     text_end_line(out);
 }
@@ -281,6 +365,8 @@ static void end_process(struct observer *observer, struct process_model *model)
 static void log_free(struct view *view)
 {
     struct log *log = (struct log *)view;
+    memo_clear(&log->wordings, wording_free);
+    memo_clear(&log->tags, free);
     places_free(log->places);
     frame_filter_free(log->filter);
     free(log);
@@ -290,7 +376,11 @@ struct view *log_view_new(const struct view_options *options)
 {
     struct log *log = NEW(struct log);
     log->view = (struct view){
-        .observer = {MODEL_OBJECTS, begin_process, log_entry, log_exit, end_process},
+        .observer = {.depth = MODEL_OBJECTS,
+                     .process_begin = begin_process,
+                     .before = log_entry,
+                     .after = log_exit,
+                     .process_end = end_process},
         .options = *options,
         .free = log_free,
     };

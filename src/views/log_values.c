@@ -8,7 +8,7 @@
 
 enum { STRING_LIMIT = 80, BYTES_LIMIT = 32, LIST_LIMIT = 16 };
 
-struct object *log_object_of(const struct value_printer *printer, const struct value *value)
+struct object *log_find_object(const struct value_printer *printer, const struct value *value)
 {
     const struct action *action = printer->action;
     if (printer->options->shows_addresses)
@@ -18,8 +18,6 @@ struct object *log_object_of(const struct value_printer *printer, const struct v
         return value_is_word(value, &word) ? space_find_address(action->space, word) : NULL;
     if (value->kind == VALUE_BYTES)
         return action_does(action, VERB_SETS_ARGUMENT) ? arguments_object_in(action, value) : NULL;
-    if (value->kind != VALUE_SCALAR || (!value->type->object && !value_is_address(value)))
-        return NULL;
     struct object *object = value->at_exit ? action_find_made(action, value->number) : NULL;
     if (object)
         return object;
@@ -93,7 +91,8 @@ static void log_string(const struct value_printer *printer, const struct value *
         text_add(out, "...");
 }
 
-static void log_items(struct value_printer *printer, const struct value *whole)
+__attribute__((noinline)) static void log_items(struct value_printer *printer,
+                                                const struct value *whole)
 {
     struct text *out = printer->options->out;
     bool is_list = whole->kind == VALUE_LIST, is_cut = whole->is_cut;
@@ -105,21 +104,23 @@ static void log_items(struct value_printer *printer, const struct value *whole)
             is_cut = true;
             break;
         }
-        text_add(out, count ? ", " : "");
+        if (count)
+            text_add(out, ", ");
         if (!is_list && key.kind == VALUE_STRING)
             text_safe_bytes(out, key.bytes.data, key.bytes.size);
         else if (!is_list)
             log_value(printer, &key);
-        text_add(out, is_list ? "" : "=");
+        if (!is_list)
+            text_char(out, '=');
         log_value(printer, &item);
     }
-    text_add(out, is_cut ? ", ..." : "");
+    if (is_cut)
+        text_add(out, ", ...");
     text_char(out, is_list ? ']' : '}');
 }
 
-void log_value(struct value_printer *printer, const struct value *value)
+void log_value_as(struct value_printer *printer, const struct value *value, struct object *object)
 {
-    struct object *object = log_object_of(printer, value);
     if (object)
         log_object(printer->options->out, object, value);
     else if (value->kind == VALUE_SCALAR)

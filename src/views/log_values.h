@@ -10,8 +10,25 @@ struct value_printer {
     size_t items;
 };
 
+/* The part of log_object_of that is not inline. */
+struct object *log_find_object(const struct value_printer *printer, const struct value *value);
+
 /* The known object or allocation that the value names, or NULL. */
-struct object *log_object_of(const struct value_printer *printer, const struct value *value);
-void log_value(struct value_printer *printer, const struct value *value);
+static inline struct object *log_object_of(const struct value_printer *printer,
+                                           const struct value *value)
+{
+    bool may_name = value->kind == VALUE_SCALAR
+                        ? value->number && (value->type->object || value_is_address(value))
+                        : value->kind == VALUE_BYTES;
+    return may_name ? log_find_object(printer, value) : NULL;
+}
+
+/* `object` is what log_object_of gave for it. */
+void log_value_as(struct value_printer *printer, const struct value *value, struct object *object);
+
+static inline void log_value(struct value_printer *printer, const struct value *value)
+{
+    log_value_as(printer, value, log_object_of(printer, value));
+}
 
 #endif

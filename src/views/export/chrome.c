@@ -1,5 +1,6 @@
 /* Chrome's trace events: one JSON object, with an event on each line. It knows only processes and
  * threads, so every other track poses as a thread. */
+#include "text/phrase.h"
 #include "views/timeline/details.h"
 
 /* No thread of Linux has an id from here on. */
@@ -12,6 +13,7 @@ struct chrome {
     int32_t first_pid;
     uint64_t last_arrow;
     struct details details;
+    struct memo strings; /* as JSON, by their addresses */
 };
 
 static int32_t tid_of(const struct track *track)
@@ -19,25 +21,51 @@ static int32_t tid_of(const struct track *track)
     return track->kind == TRACK_THREAD ? track->tid : FIRST_SPARE_TID + (int32_t)track->id;
 }
 
-static void begin_event(struct chrome *chrome, char phase, const char *name, int32_t pid,
-                        int32_t tid)
+static void *quote(void *context, const void *string)
+{
+    (void)context;
+    struct text text = {0};
+    text_json(&text, string);
+    return phrase_take(&text);
+}
+
+/* For one that lasts as long as the view. */
+static inline void write_lasting(struct chrome *chrome, const char *string)
+{
+    text_phrase(chrome->out, memo_get(&chrome->strings, string, quote, NULL));
+}
+
+/* Its name comes next. */
+static void open_event(struct chrome *chrome, char phase)
 {
     struct text *out = chrome->out;
-    text_add(out, chrome->has_events ? "," : "");
+    if (chrome->has_events)
+        text_char(out, ',');
     chrome->has_events = true;
     text_end_line(out);
     text_add(out, "{\"ph\":\"");
     text_char(out, phase);
     text_add(out, "\",\"name\":");
-    text_json(out, name);
+}
+
+static void write_owner(struct text *out, int32_t pid, int32_t tid)
+{
     text_add(out, ",\"pid\":");
     text_signed(out, pid);
     text_add(out, ",\"tid\":");
     text_signed(out, tid);
 }
 
+static void begin_event(struct chrome *chrome, char phase, const char *name, int32_t pid,
+                        int32_t tid)
+{
+    open_event(chrome, phase);
+    text_json(chrome->out, name);
+    write_owner(chrome->out, pid, tid);
+}
+
 /* The format counts microseconds. */
-static void write_time(struct text *out, const char *key, uint64_t nanoseconds)
+static inline void write_time(struct text *out, const char *key, uint64_t nanoseconds)
 {
     text_add(out, key);
     text_unsigned(out, nanoseconds / 1000);
@@ -52,13 +80,15 @@ static void end_with_details(struct chrome *chrome, const char *category)
 {
     struct text *out = chrome->out;
     text_add(out, ",\"cat\":");
-    text_json(out, category);
+    write_lasting(chrome, category);
     text_add(out, ",\"args\":{");
     ARRAY_EACH(detail, chrome->details.list) {
-        text_add(out, detail == chrome->details.list.items ? "" : ",");
-        text_json(out, detail->name);
+        if (detail != chrome->details.list.items)
+            text_char(out, ',');
+        write_lasting(chrome, detail->name);
         text_char(out, ':');
-        text_json(out, detail_value(&chrome->details, detail));
+        text_json_bytes(out, detail_value(&chrome->details, detail),
+                        detail_size(&chrome->details, detail));
     }
     text_add(out, "}}");
 }
@@ -96,8 +126,12 @@ static void write_slice(struct timeline_sink *sink, const struct slice *slice)
 {
     struct chrome *chrome = (struct chrome *)sink;
     bool is_instant = slice->kind == SLICE_MARK;
-    begin_event(chrome, is_instant ? 'i' : 'X', slice->name, slice->track->pid,
-                tid_of(slice->track));
+    open_event(chrome, is_instant ? 'i' : 'X');
+    if (slice->action)
+        write_lasting(chrome, slice->name);
+    else
+        text_json(chrome->out, slice->name);
+    write_owner(chrome->out, slice->track->pid, tid_of(slice->track));
     write_time(chrome->out, ",\"ts\":", slice->begin);
     if (!is_instant)
         write_time(chrome->out, ",\"dur\":", slice->end - slice->begin);
@@ -113,7 +147,9 @@ static void write_memory(struct timeline_sink *sink, const struct track *track, 
     struct chrome *chrome = (struct chrome *)sink;
     begin_event(chrome, 'C', track->name, track->pid, 0);
     write_time(chrome->out, ",\"ts\":", time);
-    text_format(chrome->out, ",\"args\":{\"bytes\":%lu}}", bytes);
+    text_add(chrome->out, ",\"args\":{\"bytes\":");
+    text_unsigned(chrome->out, bytes);
+    text_add(chrome->out, "}}");
 }
 
 static void write_finding(struct timeline_sink *sink, const struct finding *finding)
@@ -136,6 +172,7 @@ static void finish(struct timeline_sink *sink, const struct recording *recording
 static void chrome_free(struct timeline_sink *sink)
 {
     details_free(&((struct chrome *)sink)->details);
+    memo_clear(&((struct chrome *)sink)->strings, free);
     free(sink);
 }
 

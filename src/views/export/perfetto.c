@@ -3,6 +3,8 @@
 #include "views/timeline/details.h"
 
 enum { FLUSH_SIZE = 60 << 10 };
+/* More than a packet, and an annotation, take beside their texts. */
+enum { PACKET_ROOM = 512, ANNOTATION_ROOM = 32 };
 /* Past the ids of all other tracks. */
 #define FINDINGS_TRACK (UINT64_C(1) << 32)
 
@@ -11,14 +13,21 @@ enum name_kind { NAME_CATEGORY, NAME_EVENT, NAME_ANNOTATION, NAME_KINDS };
 struct perfetto {
     struct timeline_sink sink;
     struct text *out;
-    struct map names[NAME_KINDS];
+    struct name_table {
+        struct perfetto *perfetto;
+        enum name_kind kind;
+        struct map ids;      /* by text */
+        struct memo lasting; /* the same, by the address of a text that lasts as long as the view */
+    } names[NAME_KINDS];
     bool has_findings;
     struct details details;
     ARRAY(Perfetto__Event__Annotation) annotations;
     ARRAY(Perfetto__Event__Annotation *) pointers;
 };
 
-static void write_packet(struct perfetto *perfetto, Perfetto__Packet *packet)
+/* To ask the library for a packet's size would take as long as to pack it. So the caller says how
+ * many bytes its texts and annotations may take. */
+static void write_packet(struct perfetto *perfetto, Perfetto__Packet *packet, size_t texts)
 {
     struct text *out = perfetto->out;
     Perfetto__Trace trace = PERFETTO__TRACE__INIT;
@@ -26,21 +35,19 @@ static void write_packet(struct perfetto *perfetto, Perfetto__Packet *packet)
     packet->flags = packet->flags ? packet->flags : PERFETTO__PACKET__FLAGS__NEEDS_NAMES;
     trace.n_packet = 1;
     trace.packet = &packet;
-    size_t size = perfetto__trace__get_packed_size(&trace);
-    if (size >= out->capacity - out->size)
-        text_grow(out, size);
-    out->size += perfetto__trace__pack(&trace, (uint8_t *)out->data + out->size);
+    uint8_t *room = (uint8_t *)text_room(out, PACKET_ROOM + texts);
+    out->size += perfetto__trace__pack(&trace, room);
     if (out->size >= FLUSH_SIZE)
         text_flush(out);
 }
 
 static uint64_t name_id(struct perfetto *perfetto, enum name_kind kind, const char *text)
 {
-    void **slot = map_slot_string(&perfetto->names[kind], text);
+    void **slot = map_slot_string(&perfetto->names[kind].ids, text);
     if (*slot)
         return (uintptr_t)*slot;
     Perfetto__Name name = PERFETTO__NAME__INIT, *list = &name;
-    name.id = map_count(&perfetto->names[kind]);
+    name.id = map_count(&perfetto->names[kind].ids);
     name.text = (char *)text;
     *slot = (void *)(uintptr_t)name.id;
     Perfetto__Names names = PERFETTO__NAMES__INIT;
@@ -50,15 +57,27 @@ static uint64_t name_id(struct perfetto *perfetto, enum name_kind kind, const ch
     names.n_annotations = kind == NAME_ANNOTATION;
     Perfetto__Packet packet = PERFETTO__PACKET__INIT;
     packet.names = &names;
-    write_packet(perfetto, &packet);
+    write_packet(perfetto, &packet, strlen(text));
     return name.id;
 }
 
-static void describe(struct perfetto *perfetto, Perfetto__Track *track)
+static void *find_id(void *context, const void *text)
+{
+    const struct name_table *table = context;
+    return (void *)(uintptr_t)name_id(table->perfetto, table->kind, text);
+}
+
+static uint64_t lasting_id(struct perfetto *perfetto, enum name_kind kind, const char *text)
+{
+    struct name_table *table = &perfetto->names[kind];
+    return (uintptr_t)memo_get(&table->lasting, text, find_id, table);
+}
+
+static void describe(struct perfetto *perfetto, Perfetto__Track *track, const char *name)
 {
     Perfetto__Packet packet = PERFETTO__PACKET__INIT;
     packet.track = track;
-    write_packet(perfetto, &packet);
+    write_packet(perfetto, &packet, strlen(name));
 }
 
 static void write_track(struct timeline_sink *sink, const struct track *track)
@@ -83,7 +102,7 @@ static void write_track(struct timeline_sink *sink, const struct track *track)
         message.parent = track->parent->id;
         message.counter = track->kind == TRACK_MEMORY ? &counter : NULL;
     }
-    describe((struct perfetto *)sink, &message);
+    describe((struct perfetto *)sink, &message, track->name);
 }
 
 static Perfetto__Event new_event(Perfetto__Event__Type type, uint64_t track)
@@ -100,7 +119,8 @@ static void write_event(struct perfetto *perfetto, Perfetto__Event *event, int64
     packet.has_timestamp = true;
     packet.timestamp = time;
     packet.event = event;
-    write_packet(perfetto, &packet);
+    size_t annotations = event->n_annotations * ANNOTATION_ROOM + perfetto->details.values.size;
+    write_packet(perfetto, &packet, annotations + (event->name ? strlen(event->name) : 0));
 }
 
 /* Gives the event its category, and the details that were last made. */
@@ -109,7 +129,7 @@ static void annotate(struct perfetto *perfetto, Perfetto__Event *event, const ch
     perfetto->annotations.count = perfetto->pointers.count = 0;
     ARRAY_EACH(detail, perfetto->details.list) {
         Perfetto__Event__Annotation annotation = PERFETTO__EVENT__ANNOTATION__INIT;
-        annotation.name_id = name_id(perfetto, NAME_ANNOTATION, detail->name);
+        annotation.name_id = lasting_id(perfetto, NAME_ANNOTATION, detail->name);
         annotation.value = detail_value(&perfetto->details, detail);
         ARRAY_PUSH(perfetto->annotations, annotation);
     }
@@ -118,7 +138,7 @@ static void annotate(struct perfetto *perfetto, Perfetto__Event *event, const ch
     event->annotations = perfetto->pointers.items;
     event->n_annotations = perfetto->pointers.count;
     event->has_category_id = true;
-    event->category_id = name_id(perfetto, NAME_CATEGORY, category);
+    event->category_id = lasting_id(perfetto, NAME_CATEGORY, category);
 }
 
 static void write_slice(struct timeline_sink *sink, const struct slice *slice)
@@ -131,7 +151,8 @@ static void write_slice(struct timeline_sink *sink, const struct slice *slice)
     /* A program may give each of its ranges a name of its own, so those are not remembered. */
     event.name = slice->label ? (char *)slice->name : NULL;
     event.has_name_id = !slice->label;
-    event.name_id = slice->label ? 0 : name_id(perfetto, NAME_EVENT, slice->name);
+    if (!slice->label)
+        event.name_id = (slice->action ? lasting_id : name_id)(perfetto, NAME_EVENT, slice->name);
     event.has_flow = slice->execution || slice_may_submit(slice);
     event.flow = slice->call;
     details_of_slice(&perfetto->details, slice, timeline_place(sink->timeline, slice));
@@ -158,7 +179,7 @@ static void write_finding(struct timeline_sink *sink, const struct finding *find
     track.id = FINDINGS_TRACK;
     track.name = "findings";
     if (!perfetto->has_findings)
-        describe(perfetto, &track);
+        describe(perfetto, &track, track.name);
     perfetto->has_findings = true;
     Perfetto__Event event = new_event(PERFETTO__EVENT__TYPE__INSTANT, FINDINGS_TRACK);
     event.name = (char *)finding->rule->id;
@@ -170,8 +191,10 @@ static void write_finding(struct timeline_sink *sink, const struct finding *find
 static void perfetto_free(struct timeline_sink *sink)
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
-    for (int kind = 0; kind < NAME_KINDS; kind++)
-        map_clear(&perfetto->names[kind], NULL);
+    for (int kind = 0; kind < NAME_KINDS; kind++) {
+        map_clear(&perfetto->names[kind].ids, NULL);
+        memo_clear(&perfetto->names[kind].lasting, NULL);
+    }
     details_free(&perfetto->details);
     ARRAY_FREE(perfetto->annotations);
     ARRAY_FREE(perfetto->pointers);
@@ -187,8 +210,10 @@ struct view *perfetto_view_new(const struct view_options *options)
                                            .finding = write_finding,
                                            .free = perfetto_free},
                                   .out = options->out};
+    for (int kind = 0; kind < NAME_KINDS; kind++)
+        perfetto->names[kind] = (struct name_table){.perfetto = perfetto, .kind = kind};
     Perfetto__Packet first = PERFETTO__PACKET__INIT;
     first.flags = PERFETTO__PACKET__FLAGS__CLEARS_NAMES;
-    write_packet(perfetto, &first);
+    write_packet(perfetto, &first, 0);
     return timeline_view_new(options, &perfetto->sink);
 }

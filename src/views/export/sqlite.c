@@ -14,6 +14,7 @@ struct tables {
     struct database *database;
     struct map processes, allocations; /* their rows, by their addresses */
     struct map places, locations;      /* rows, by a place's address and by its frame */
+    struct memo keys;
     struct text texts[3];
 };
 
@@ -87,7 +88,7 @@ static void add_call(struct tables *tables, const struct slice *slice)
     const char *status =
         call->status ? status_of(scratch(tables, 0), call->function, call->status) : NULL;
     const char *result = result_of(scratch(tables, 1), call);
-    json_arguments(scratch(tables, 2), call);
+    json_arguments(scratch(tables, 2), &tables->keys, call);
     const char *arguments = string_of(&tables->texts[2]);
     DATABASE_RUN(tables->database, "calls", NUMBER(slice->call),
                  NUMBER(row_of_process(tables, call->thread->process)), NUMBER(call->thread->tid),
@@ -219,6 +220,7 @@ static void tables_free(struct timeline_sink *sink)
 {
     struct tables *tables = (struct tables *)sink;
     database_free(tables->database);
+    memo_clear(&tables->keys, free);
     struct map *maps[] = {&tables->processes, &tables->allocations, &tables->places,
                           &tables->locations};
     for (size_t i = 0; i < COUNT_OF(maps); i++)

@@ -1,5 +1,6 @@
 #include "views/timeline/details.h"
 
+#include "text/phrase.h"
 #include "views/findings/findings.h"
 #include "views/log_values.h"
 #include "views/scalar.h"
@@ -10,7 +11,7 @@ static void clear(struct details *details)
 }
 
 /* Ends the last value, and gives the text to which the next is written. */
-static struct text *add(struct details *details, const char *name)
+static inline struct text *add(struct details *details, const char *name)
 {
     text_char(&details->values, '\0');
     ARRAY_PUSH(details->list, (struct detail){name, details->values.size});
@@ -45,17 +46,18 @@ static void add_execution(struct details *details, const struct execution *execu
     text_safe(add(details, "submitted_by"), execution->submitter.origin.function->name);
 }
 
+static void *describe_place(void *context, const void *place)
+{
+    (void)context;
+    struct text text = {0};
+    text_frame(&text, ((const struct place *)place)->location);
+    return phrase_take(&text);
+}
+
 static void add_place(struct details *details, const char *name, const struct place *place)
 {
-    if (!place || !place->location)
-        return;
-    char **known = (char **)map_slot_number(&details->places, (uintptr_t)place);
-    if (!*known) {
-        struct text text = {0};
-        text_frame(&text, place->location);
-        *known = text_take(&text);
-    }
-    text_add(add(details, name), *known);
+    if (place && place->location)
+        text_phrase(add(details, name), memo_get(&details->places, place, describe_place, NULL));
 }
 
 void details_of_slice(struct details *details, const struct slice *slice, const struct place *place)
@@ -89,5 +91,5 @@ void details_free(struct details *details)
 {
     ARRAY_FREE(details->list);
     text_free(&details->values);
-    map_clear(&details->places, free);
+    memo_clear(&details->places, free);
 }

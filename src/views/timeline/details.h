@@ -3,6 +3,7 @@
 #ifndef VIEWS_TIMELINE_DETAILS_H
 #define VIEWS_TIMELINE_DETAILS_H
 
+#include "views/memo.h"
 #include "views/timeline/timeline.h"
 
 struct detail {
@@ -13,7 +14,7 @@ struct detail {
 struct details {
     ARRAY(struct detail) list;
     struct text values;
-    struct map places; /* as text, by their addresses */
+    struct memo places; /* as text, by their addresses */
 };
 
 /* `place` may be NULL. */
@@ -25,6 +26,12 @@ void details_free(struct details *details);
 static inline char *detail_value(const struct details *details, const struct detail *detail)
 {
     return details->values.data + detail->start;
+}
+
+static inline size_t detail_size(const struct details *details, const struct detail *detail)
+{
+    size_t end = detail == &ARRAY_LAST(details->list) ? details->values.size : detail[1].start;
+    return end - 1 - detail->start;
 }
 
 #endif

@@ -1,10 +1,15 @@
 #include "views/timeline/timeline.h"
 
 #include "text/escape.h"
+#include "views/memo.h"
 #include "views/timeline/tracks.h"
+
+#define LABEL_VERBS (VERB_BIT(OPENS) | VERB_BIT(CLOSES) | VERB_BIT(MENTIONS))
 
 struct thread_track {
     const struct track *track;
+    const struct process *process;
+    uint32_t number;
     uint64_t calls[CALL_DEPTH_LIMIT + 1]; /* the numbers of those in flight, by depth */
 };
 
@@ -19,29 +24,37 @@ struct timeline_view {
     struct timeline_sink *sink;
     struct track_maker maker;
     struct map processes;
+    struct process_tracks *last_process; /* that were looked up; either may be NULL */
+    struct thread_track *last_thread;
     struct executions executions;
     struct labels labels;
     struct places *places;
     uint64_t last_call;
     int64_t now;
     struct text name;
+    struct memo names; /* of functions */
 };
 
 static struct process_tracks *state_of(struct timeline_view *timeline,
                                        const struct process *process)
 {
-    return map_get_number(&timeline->processes, (uintptr_t)process);
+    if (!timeline->last_process || timeline->last_process->tracks.process->process != process)
+        timeline->last_process = map_get_number(&timeline->processes, (uintptr_t)process);
+    return timeline->last_process;
 }
 
 static struct thread_track *thread_of(struct timeline_view *timeline, const struct thread *thread)
 {
-    struct process_tracks *process = state_of(timeline, thread->process);
-    struct thread_track *state = map_get_number(&process->threads, thread->number);
-    if (!state) {
-        *map_slot_number(&process->threads, thread->number) = state = NEW(struct thread_track);
-        state->track = tracks_for_thread(&process->tracks, thread);
+    struct thread_track *state = timeline->last_thread;
+    if (state && state->process == thread->process && state->number == thread->number)
+        return state;
+    void **slot = map_slot_number(&state_of(timeline, thread->process)->threads, thread->number);
+    if (!*slot) {
+        *slot = state = NEW(struct thread_track);
+        state->process = thread->process;
+        state->number = thread->number;
     }
-    return state;
+    return timeline->last_thread = *slot;
 }
 
 /* Of a killed program, the launcher saw the end. */
@@ -56,14 +69,24 @@ static int64_t last_moment(const struct timeline_view *timeline, const struct pr
 
 static void tell(struct timeline_view *timeline, struct slice *slice)
 {
-    timeline->name.size = 0;
-    text_safe(&timeline->name, slice->name);
-    text_char(&timeline->name, '\0');
-    slice->name = timeline->name.data;
+    if (!slice->action) {
+        timeline->name.size = 0;
+        text_safe(&timeline->name, slice->name);
+        text_char(&timeline->name, '\0');
+        slice->name = timeline->name.data;
+    }
     /* Only a damaged recording has such times. */
     slice->begin = slice->begin < 0 ? 0 : slice->begin;
     slice->end = slice->end < slice->begin ? slice->begin : slice->end;
     timeline->sink->slice(timeline->sink, slice);
+}
+
+static void *safe_name(void *context, const void *function)
+{
+    (void)context;
+    struct text name = {0};
+    text_safe(&name, ((const struct function *)function)->name);
+    return text_take(&name);
 }
 
 static void tell_call(struct timeline_view *timeline, const struct thread_track *thread,
@@ -73,7 +96,7 @@ static void tell_call(struct timeline_view *timeline, const struct thread_track 
     tell(timeline,
          &(struct slice){.kind = SLICE_CALL,
                          .track = thread->track,
-                         .name = call->function->name,
+                         .name = memo_get(&timeline->names, call->function, safe_name, NULL),
                          .category = call->function->schema->api,
                          .begin = call->begin,
                          .end = call->has_returned ? call->end
@@ -150,11 +173,15 @@ static void before(struct observer *observer, const struct action *action)
     timeline->now = call->begin;
     if (!call->function->is_note) {
         struct thread_track *thread = thread_of(timeline, call->thread);
+        if (!thread->track)
+            thread->track =
+                tracks_for_thread(&state_of(timeline, thread->process)->tracks, call->thread);
         thread->calls[call->depth] = ++timeline->last_call;
         if (action->was_complete)
             tell_call(timeline, thread, action);
     }
-    follow_labels(timeline, action);
+    if (call->function->meaning->verbs & LABEL_VERBS)
+        follow_labels(timeline, action);
     executions_before(&timeline->executions, action);
 }
 
@@ -207,6 +234,8 @@ static void end_process(struct observer *observer, struct process_model *process
     uint64_t key = (uintptr_t)process->process;
     map_remove(&timeline->processes, &key, sizeof key);
     map_clear(&state->threads, free);
+    timeline->last_process = NULL;
+    timeline->last_thread = NULL;
     tracks_free(&state->tracks);
     free(state);
 }
@@ -247,6 +276,7 @@ static void timeline_free(struct view *view)
     places_free(timeline->places);
     map_clear(&timeline->maker.pids, NULL);
     text_free(&timeline->name);
+    memo_clear(&timeline->names, free);
     free(timeline);
 }
 

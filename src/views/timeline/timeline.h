@@ -31,7 +31,7 @@ enum slice_kind { SLICE_CALL, SLICE_EXECUTION, SLICE_RANGE, SLICE_MARK };
 struct slice {
     enum slice_kind kind;
     const struct track *track;
-    const char *name, *category;
+    const char *name, *category; /* a call's name, and any category, last as long as the view */
     int64_t begin, end;
     uint32_t depth;     /* among the slices of its track */
     bool is_unfinished; /* it lasted until its process ended */

@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "text/escape.h"
 #include "views/timeline/lanes.h"
+#include "views/whereabouts.h"
 
 enum { COMMAND_LIMIT = 120, DOMAIN_LIMIT = 80 };
 /* No process of Linux has an id from here on. */
@@ -46,6 +47,10 @@ void tracks_open(struct tracks *tracks, struct track_maker *maker, struct proces
         pid = FIRST_SPARE_PID + (int32_t)maker->last_id;
     *seen = process;
     struct text name = {0};
+    if (process_has_whereabouts(process)) {
+        text_whereabouts(&name, process);
+        text_add(&name, ": ");
+    }
     text_safe_cut(&name, process->control.command, COMMAND_LIMIT);
     *tracks = (struct tracks){.maker = maker};
     tracks->process = add_track(tracks, (struct track){.kind = TRACK_PROCESS,
