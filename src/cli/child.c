@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "cli/stops.h"
 
 static struct sigaction earlier_actions[NSIG];
 static bool was_interrupted;
@@ -59,21 +60,36 @@ char *child_find_program(const char *name, int *status, struct error *error)
     return found;
 }
 
-/* What the terminal sends, it sends to the program too; and the program may signal its group. */
+/* What the terminal sends, it sends to the program too; and the program may signal its group. An
+ * alarm was set for the program, by whatever then became xputrace. */
+static bool is_for_program(int number, const siginfo_t *info)
+{
+    if (info->si_code <= 0)
+        return info->si_pid != running && info->si_pid != getpid();
+    return number == SIGALRM || (number == SIGHUP && getsid(0) == getpid());
+}
+
 static void forward(int number, siginfo_t *info, void *context)
 {
     (void)context;
     int saved = errno;
-    bool is_own_hangup = number == SIGHUP && getsid(0) == getpid();
-    if (running && (info->si_code <= 0 ? info->si_pid != running : is_own_hangup))
+    if (running && number == SIGCHLD)
+        stops_follow(running);
+    else if (running && is_for_program(number, info))
         kill(running, number);
     errno = saved;
 }
 
-static bool is_forwarded(int number)
+/* SIGTTOU is not among them: a view that writes to the terminal would raise it again for ever. */
+static bool is_handled(int number)
 {
-    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM ||
-           number == SIGUSR1 || number == SIGUSR2 || number == SIGALRM || number >= SIGRTMIN;
+    static const int named[] = {SIGHUP,  SIGINT,    SIGQUIT, SIGABRT,  SIGUSR1, SIGUSR2,
+                                SIGALRM, SIGTERM,   SIGCHLD, SIGTSTP,  SIGTTIN, SIGURG,
+                                SIGXCPU, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO,   SIGPWR};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (number == named[i])
+            return true;
+    return number >= SIGRTMIN;
 }
 
 static void start_forwarding(pid_t pid)
@@ -81,7 +97,7 @@ static void start_forwarding(pid_t pid)
     running = pid;
     struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (int number = 1; number < NSIG; number++)
-        if (is_forwarded(number))
+        if (is_handled(number))
             sigaction(number, &action, &earlier_actions[number]);
     /* A live log's reader may go away, or the disk fill; the program goes on. */
     signal(SIGPIPE, SIG_IGN);
@@ -123,6 +139,8 @@ pid_t child_start(const char *path, char **arguments, int *status, struct error 
         refuse(path, cause, status, error);
     else
         start_forwarding(pid);
+    /* The program has the mask that xputrace was given, and xputrace must hear of its stops. */
+    sigdelset(&mask, SIGCHLD);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return cause ? -1 : pid;
 }
@@ -134,7 +152,7 @@ bool child_wait(pid_t pid, bool blocks, int *wait_status)
     running = 0;
     was_interrupted = WIFSIGNALED(*wait_status) && WTERMSIG(*wait_status) == SIGINT;
     for (int number = 1; number < NSIG; number++)
-        if (is_forwarded(number))
+        if (is_handled(number))
             sigaction(number, &earlier_actions[number], NULL);
     return true;
 }

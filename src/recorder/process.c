@@ -118,10 +118,13 @@ static bool make_folder(void)
         snprintf(process->folder, sizeof process->folder, "%s/%s.%d.%u.%.64s" PROCESS_SUFFIX,
                  recording, host, getpid(), image, program_invocation_short_name);
         if (mkdir(process->folder, 0700) == 0)
-            return true;
+            break;
         if (errno != EEXIST)
             return false;
     }
+    /* Whatever the program's umask is. */
+    chmod(process->folder, 0700);
+    return true;
 }
 
 static void read_command(char *command, size_t size)
@@ -135,16 +138,28 @@ static void read_command(char *command, size_t size)
             command[i] = ' ';
 }
 
+static struct control_page *make_control_page(void)
+{
+    if (!make_folder())
+        return NULL;
+    struct control_page *control = storage_map_locked(process_path(CONTROL_FILE), sizeof *control);
+    int cause = errno;
+    if (!control)
+        rmdir(process->folder);
+    errno = cause;
+    return control;
+}
+
 static bool make_files(void)
 {
-    struct control_page *control;
-    if (!make_folder() ||
-        !(control = storage_map_locked(process_path(CONTROL_FILE), sizeof *control)))
+    if (!process->identity)
+        process->identity = ++last_identity;
+    struct control_page *control = make_control_page();
+    if (!control)
         return false;
     control->pid = getpid();
     control->parent_pid = getppid();
-    control->flags = last_identity ? PROCESS_FORKED : 0;
-    process->identity = ++last_identity;
+    control->flags = process->identity > 1 ? PROCESS_FORKED : 0;
     control->start = clock_pair_now(settings.clock_source);
     control->start_realtime = clock_nanoseconds(CLOCK_REALTIME);
     snprintf(control->launch, sizeof control->launch, "%s", launch_name);
@@ -156,23 +171,46 @@ static bool make_files(void)
     return true;
 }
 
+/* A full disk or descriptor table may pass, so each use of the lock tries again. */
+static void attach(void)
+{
+    bool is_attached = make_files();
+    if (!is_attached && !process->has_failed_attach)
+        report_failed_attach();
+    if (is_attached && process->has_failed_attach)
+        __atomic_fetch_sub(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
+    process->has_failed_attach = !is_attached;
+}
+
+/* A handler that ran under the lock could make a call, exit or jump away, and every thread would
+ * wait for ever. The signals of a fault must stay open: blocked, they end the process. */
+static void hold_back_signals(sigset_t *earlier)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    sigset_t held;
+    sigfillset(&held);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&held, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &held, earlier);
+}
+
 bool process_lock(struct guard *guard)
 {
     guard->saved_errno = errno;
+    hold_back_signals(&guard->signals);
     /* open, pwritev and close are cancellation points that the program does not expect here. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
     pthread_mutex_lock(&process->lock);
-    if (!process->control && !process->failed && !make_files()) {
-        process->failed = true;
-        report_failed_attach();
-    }
-    return !process->failed;
+    if (!process->control)
+        attach();
+    return process->control != NULL;
 }
 
 void process_unlock(const struct guard *guard)
 {
     pthread_mutex_unlock(&process->lock);
     pthread_setcancelstate(guard->cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, &guard->signals, NULL);
     errno = guard->saved_errno;
 }
 
@@ -187,6 +225,11 @@ void process_note_fault(int cause)
     struct control_page *control = control_without_lock();
     if (control)
         __atomic_store_n(&control->loss_errno, cause, __ATOMIC_RELAXED);
+}
+
+void process_note_lost_exit(void)
+{
+    process_count_loss();
 }
 
 void process_count_loss(void)

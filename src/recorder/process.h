@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 
 #include "format/layout.h"
 #include "recorder/set.h"
@@ -14,8 +15,8 @@ enum { MODULE_LIMIT = 4096 };
 struct recorded_process {
     pthread_mutex_t lock;
     struct control_page *control; /* NULL until the process has its files */
-    uint32_t identity;            /* 0 until then; differs from its parent's */
-    bool failed;
+    uint32_t identity;            /* 0 until it first tries to make them; not its parent's */
+    bool has_failed_attach;       /* and has told the launcher */
     char folder[PATH_MAX];
     char path[PATH_MAX], spare_path[PATH_MAX]; /* threads may have small stacks */
 
@@ -57,6 +58,7 @@ bool process_launcher_lives(void);
 /* What must be as before when the program gets its thread back. */
 struct guard {
     int saved_errno, cancel_state;
+    sigset_t signals;
 };
 
 /* Takes the lock, and makes the process's files if it has none. False if it cannot; the caller
@@ -72,5 +74,7 @@ bool process_want_spare(uint32_t segment);
 /* Keeps the errno value that explains the losses. */
 void process_note_fault(int cause);
 void process_count_loss(void);
+/* A call is in the recording, but its exit is not. */
+void process_note_lost_exit(void);
 
 #endif

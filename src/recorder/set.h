@@ -16,5 +16,7 @@ struct set {
 uint64_t set_find(const struct set *set, uint64_t hash);
 /* The caller serialises additions. Without memory the entry is not kept. */
 void set_add(struct set *set, uint64_t hash, uint64_t value);
+/* For a set that is a cache. It counts as an addition. */
+void set_clear(struct set *set);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,10 +58,10 @@ static void close_keeping_errno(int file)
 }
 
 /* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, which would kill the program. */
-static int open_to_grow(const char *path, size_t end)
+static int open_to_grow(const char *path, size_t offset, size_t size)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) {
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) {
         errno = EFBIG;
         return -1;
     }
@@ -72,15 +73,26 @@ static int open_to_grow(const char *path, size_t end)
         count++;
     close(gaps[count]);
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    /* Whatever the program's umask is. */
+    if (file >= 0 && !offset)
+        fchmod(file, 0600);
     while (count--)
         close_keeping_errno(gaps[count]);
     return file;
 }
 
+/* A reservation that fails may keep what it got: the last room on the program's disk. */
+static void give_back(const char *path, int file, size_t offset)
+{
+    int cause = errno;
+    if (offset ? ftruncate(file, (off_t)offset) == 0 : unlink(path) == 0)
+        errno = cause;
+}
+
 /* Reserved first, so that a full disk is an error here and not SIGBUS at a later store. */
 static void *reserve_and_map(const char *path, size_t offset, size_t size, bool locked)
 {
-    int file = open_to_grow(path, offset + size);
+    int file = open_to_grow(path, offset, size);
     if (file < 0)
         return NULL;
     /* A mapping keeps the open file, and with it the lock, after the descriptor is closed. */
@@ -89,6 +101,8 @@ static void *reserve_and_map(const char *path, size_t offset, size_t size, bool 
     while ((errno = posix_fallocate(file, (off_t)offset, (off_t)size)) == EINTR)
         continue;
     void *pages = errno ? NULL : map(file, offset, size);
+    if (!pages)
+        give_back(path, file, offset);
     close_keeping_errno(file);
     return pages;
 }
@@ -121,7 +135,7 @@ bool storage_write(const char *path, size_t offset, const struct iovec *parts, i
     size_t size = 0;
     for (int i = 0; i < count; i++)
         size += parts[i].iov_len;
-    int file = open_to_grow(path, offset + size);
+    int file = open_to_grow(path, offset, size);
     if (file < 0)
         return false;
     errno = ENOSPC; /* the cause of a short write, which sets none */

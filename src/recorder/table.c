@@ -32,6 +32,15 @@ uint32_t table_append(enum table_kind kind, const void *head, size_t head_size, 
     return ++process->table_entries;
 }
 
+/* A program may make new strings and stacks for days. What is forgotten is stored again. */
+static void remember(uint64_t hash, uint32_t number)
+{
+    enum { REMEMBERED_LIMIT = 64 << 10 };
+    if (process->table.count == REMEMBERED_LIMIT)
+        set_clear(&process->table);
+    set_add(&process->table, hash, number);
+}
+
 uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size)
 {
     uint64_t hash = hash_bytes(kind, bytes, size);
@@ -41,7 +50,7 @@ uint32_t table_intern(enum table_kind kind, const void *bytes, size_t size)
     struct guard guard;
     if (process_lock(&guard) && !(number = set_find(&process->table, hash)) &&
         table_declare_schemas() && (number = table_append(kind, bytes, size, NULL, 0)))
-        set_add(&process->table, hash, number);
+        remember(hash, number);
     process_unlock(&guard);
     return number;
 }
@@ -67,7 +76,7 @@ void table_remember(uint64_t hash, uint32_t number)
 {
     struct guard guard;
     if (process_lock(&guard) && !table_recall(hash))
-        set_add(&process->table, hash, number);
+        remember(hash, number);
     process_unlock(&guard);
 }
 
@@ -129,10 +138,8 @@ void table_add_schema(const struct api_schema *schema, const char *version)
         place++;
     if (place == schema_count)
         schemas[schema_count++] = (struct added_schema){schema, version};
-    /* A reader skips the records of a schema that it is not given. */
-    if (attached && !table_declare_schemas()) {
+    /* Each new chunk tries again. */
+    if (attached && !table_declare_schemas())
         process_note_fault(errno);
-        process_count_loss();
-    }
     process_unlock(&guard);
 }
