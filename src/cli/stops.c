@@ -38,10 +38,9 @@ static pid_t start_waker(pid_t program)
 {
     pid_t self = getpid();
     int state_file = open_state(program);
-    if (state_file < 0)
-        return -1;
     /* libc's fork takes locks, which the interrupted code may hold. */
-    pid_t waker = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
+    pid_t waker =
+        is_stopped(state_file) ? (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL) : -1;
     if (waker) {
         close(state_file);
         return waker;
@@ -76,6 +75,12 @@ static bool has_news(pid_t program, int kinds, siginfo_t *news)
     return waitid(P_PID, program, news, kinds | WNOHANG) == 0 && news->si_pid;
 }
 
+static bool has_moved_on(pid_t program)
+{
+    siginfo_t news;
+    return has_news(program, WCONTINUED | WSTOPPED | WEXITED | WNOWAIT, &news);
+}
+
 /* False if the kernel dropped the stop, as it does in a process group that no shell looks after. */
 static bool was_continued(void)
 {
@@ -92,13 +97,14 @@ void stops_follow(pid_t program)
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &earlier);
     pid_t waker = start_waker(program);
-    if (waker > 0) {
+    if (!has_moved_on(program))
         stop_by(news.si_status);
+    if (waker > 0) {
         kill(waker, SIGKILL);
         waitpid(waker, NULL, __WALL);
     }
     /* A shell continues the whole group. Others know only of xputrace. */
-    if (was_continued() && !has_news(program, WCONTINUED | WSTOPPED | WEXITED | WNOWAIT, &news))
+    if (was_continued() && !has_moved_on(program))
         kill(program, SIGCONT);
     sigprocmask(SIG_SETMASK, &earlier, NULL);
 }

@@ -40,9 +40,12 @@ static void map_launch(void)
         char *slash = strrchr(memcpy(recording, path, strlen(path) + 1), '/');
         *slash = '\0';
         launch_name = slash + 1;
-        settings = (struct settings){
-            launch->clock_source, launch->stack_level, launch->lockstep ? launch : NULL,
-            !launch->records_repeats && !launch->lockstep, !launch->skips_device_times};
+        settings = (struct settings){launch->clock_source,
+                                     launch->stack_level,
+                                     launch->lockstep ? launch : NULL,
+                                     !launch->records_repeats && !launch->lockstep,
+                                     !launch->skips_device_times,
+                                     launch};
         if (!(process = storage_pages_until_fork(sizeof *process)))
             report_failed_attach();
         /* ThreadSanitizer sees the recorder's locks, but not its atomics. */

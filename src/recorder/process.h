@@ -42,6 +42,7 @@ struct settings {
     enum stack_level stack_level;
     struct launch_page *lockstep; /* NULL unless threads wait for the launcher */
     bool folds, takes_device_times;
+    struct launch_page *launch;
 };
 
 extern struct settings settings;
