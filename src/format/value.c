@@ -9,8 +9,8 @@ struct attachment {
 };
 
 /* By parameter, or by address. Of several at one address, the longest is taken. */
-static struct attachment find_attachment(const struct call *call, bool at_exit, unsigned owner,
-                                         uint64_t address)
+static inline struct attachment find_attachment(const struct call *call, bool at_exit,
+                                                unsigned owner, uint64_t address)
 {
     const struct span *record = at_exit ? &call->exit : &call->entry;
     struct attachment best = {0};
@@ -41,56 +41,73 @@ static struct attachment find_attachment(const struct call *call, bool at_exit, 
     return best;
 }
 
-static inline struct value with(const struct value *context, enum value_kind kind,
-                                const struct type *type, struct span bytes)
+/* What a value's parts inherit. Values are decoded in place, since to copy one that was just made
+ * stalls the processor. */
+struct scope {
+    const struct call *call;
+    uint32_t depth;
+    bool at_exit;
+};
+
+static inline struct scope inside(const struct value *value)
 {
-    return (struct value){.kind = kind,
-                          .type = type,
-                          .bytes = bytes,
-                          .call = context->call,
-                          .at_exit = context->at_exit,
-                          .depth = context->depth + 1};
+    return (struct scope){value->call, value->depth, value->at_exit};
 }
 
-static inline struct value scalar(const struct value *context, const struct type *type,
-                                  uint64_t number)
+static inline void set(struct value *value, struct scope scope, enum value_kind kind,
+                       const struct type *type, struct span bytes)
 {
-    struct value value = with(context, VALUE_SCALAR, type, (struct span){0});
-    value.number = number;
-    return value;
+    *value = (struct value){.kind = kind,
+                            .type = type,
+                            .bytes = bytes,
+                            .call = scope.call,
+                            .at_exit = scope.at_exit,
+                            .depth = scope.depth + 1};
 }
 
-static struct value many(const struct value *context, const struct type *element, struct span bytes)
+static inline void set_scalar(struct value *value, struct scope scope, const struct type *type,
+                              uint64_t number)
 {
-    if (element->kind == TYPE_CHAR)
-        return with(context, VALUE_STRING, element,
-                    (struct span){bytes.data, strnlen((const char *)bytes.data, bytes.size)});
-    if (!element->size || (element->kind == TYPE_INTEGER && element->size == 1))
-        return with(context, VALUE_BYTES, element, bytes);
-    bool is_map =
-        element->kind == TYPE_PROPERTIES || (element->is_pair && element->fields.count > 1);
-    return with(context, is_map ? VALUE_MAP : VALUE_LIST, element, bytes);
+    set(value, scope, VALUE_SCALAR, type, (struct span){0});
+    value->number = number;
+}
+
+static void set_many(struct value *value, struct scope scope, const struct type *element,
+                     struct span bytes)
+{
+    enum value_kind kind = VALUE_LIST;
+    if (element->kind == TYPE_CHAR) {
+        kind = VALUE_STRING;
+        bytes.size = strnlen((const char *)bytes.data, bytes.size);
+    } else if (!element->size || (element->kind == TYPE_INTEGER && element->size == 1)) {
+        kind = VALUE_BYTES;
+    } else if (element->kind == TYPE_PROPERTIES ||
+               (element->is_pair && element->fields.count > 1)) {
+        kind = VALUE_MAP;
+    }
+    set(value, scope, kind, element, bytes);
 }
 
 /* A runtime may answer a query with fewer or more bytes than its type has. */
-static struct value one(const struct value *context, const struct type *type, struct span bytes)
+__attribute__((always_inline)) static inline void
+set_one(struct value *value, struct scope scope, const struct type *type, struct span bytes)
 {
     if (type->size && bytes.size > type->size)
         bytes.size = type->size;
-    if (context->depth > VALUE_DEPTH_LIMIT || !bytes.size)
-        return with(context,
-                    type->target && type->target->kind == TYPE_CHAR ? VALUE_STRING : VALUE_BYTES,
-                    type, bytes);
-    if (type->kind == TYPE_ARRAY)
-        return many(context, type->target, bytes);
-    if (type->kind == TYPE_TEXT) {
-        struct span text = table_get(call_table(context->call),
+    if (scope.depth > VALUE_DEPTH_LIMIT || !bytes.size) {
+        bool is_string = type->target && type->target->kind == TYPE_CHAR;
+        set(value, scope, is_string ? VALUE_STRING : VALUE_BYTES, type, bytes);
+    } else if (type->kind == TYPE_ARRAY) {
+        set_many(value, scope, type->target, bytes);
+    } else if (type->kind == TYPE_TEXT) {
+        struct span text = table_get(call_table(scope.call),
                                      value_load(type, bytes.data, bytes.size), TABLE_BYTES);
-        return with(context, VALUE_STRING, type, text.data ? text : (struct span){bytes.data, 0});
+        set(value, scope, VALUE_STRING, type, text.data ? text : (struct span){bytes.data, 0});
+    } else if (type_is_scalar(type)) {
+        set_scalar(value, scope, type, value_load(type, bytes.data, bytes.size));
+    } else {
+        set(value, scope, type->kind == TYPE_STRUCT ? VALUE_STRUCT : VALUE_BYTES, type, bytes);
     }
-    if (type_is_scalar(type))
-        return scalar(context, type, value_load(type, bytes.data, bytes.size));
-    return with(context, type->kind == TYPE_STRUCT ? VALUE_STRUCT : VALUE_BYTES, type, bytes);
 }
 
 /* `siblings` are the bytes that the members' offsets count from. */
@@ -107,80 +124,83 @@ static const struct type *selected_type(const struct type *selector, uint64_t nu
     return constant ? constant->selects : NULL;
 }
 
-static struct value target_of(const struct value *context, const struct member *member,
+static inline void set_target(struct value *value, struct scope scope, const struct member *member,
                               struct span siblings, struct span bytes)
 {
     static const struct type byte = {.kind = TYPE_INTEGER, .size = 1};
     const struct type *target = member->type->target, *selected = NULL;
     if (member->is_packed) {
-        struct value list = with(context, VALUE_LIST, &byte, bytes);
-        list.is_packed = true;
-        return list;
+        set(value, scope, VALUE_LIST, &byte, bytes);
+        value->is_packed = true;
+        return;
     }
     if (member->select)
         selected = selected_type(member->select->type, sibling_number(member->select, siblings));
     else if (member->chain && bytes.size >= member->chain->size)
         selected = selected_type(member->chain,
                                  value_load(member->chain, bytes.data, member->chain->size));
-    if (selected)
-        return one(context, selected, bytes);
     uint64_t count = member->count ? sibling_number(member->count, siblings) : member->fixed_count;
-    if (count && count < bytes.size / type_element_size(member->type))
-        bytes.size = count * type_element_size(member->type);
+    uint32_t unit = type_element_size(member->type);
+    if (!selected && count && count < bytes.size && (count + 1) * unit <= bytes.size)
+        bytes.size = count * unit;
     bool is_many = member->count || member->fixed_count > 1 || !target->size ||
                    target->kind == TYPE_CHAR || target->kind == TYPE_PROPERTIES;
-    if (!is_many)
-        return one(context, target, bytes);
-    struct value list = many(context, target, bytes);
-    list.has_sized_items = member->lengths != NULL;
-    return list;
+    if (selected || !is_many) {
+        set_one(value, scope, selected ? selected : target, bytes);
+        return;
+    }
+    set_many(value, scope, target, bytes);
+    if (member->lengths)
+        value->has_sized_items = true;
 }
 
-/* `pointer` is the scalar that `member` has. */
-static struct value follow(const struct value *pointer, const struct member *member,
-                           struct span siblings, unsigned owner)
+/* Turns the pointer that `member` has into its target, if that was recorded. */
+static void follow(struct value *value, const struct member *member, struct span siblings,
+                   unsigned owner)
 {
-    if (!pointer->number || !member_has_target(member))
-        return *pointer;
+    if (!value->number || !member_has_target(member))
+        return;
     struct attachment attachment =
-        find_attachment(pointer->call, pointer->at_exit, owner, pointer->number);
+        find_attachment(value->call, value->at_exit, owner, value->number);
     /* What the hook attaches itself is an input, also inside a struct that the call fills in. */
-    if (!attachment.bytes.data && pointer->at_exit && member->is_attached)
-        attachment = find_attachment(pointer->call, false, owner, pointer->number);
+    if (!attachment.bytes.data && value->at_exit && member->is_attached)
+        attachment = find_attachment(value->call, false, owner, value->number);
     if (!attachment.bytes.data)
-        return *pointer;
-    struct value target = target_of(pointer, member, siblings, attachment.bytes);
-    target.is_cut = attachment.is_cut;
+        return;
+    set_target(value, inside(value), member, siblings, attachment.bytes);
+    if (attachment.is_cut)
+        value->is_cut = true;
     /* A pointer to one pointer, such as a string that is an output. */
-    if (value_is_address(&target) && !member->select)
-        return follow(&target, &(struct member){.type = target.type}, (struct span){0},
-                      ATTACHMENT_BY_ADDRESS);
-    return target;
+    if (value_is_address(value) && !member->select)
+        follow(value, &(struct member){.type = value->type}, (struct span){0},
+               ATTACHMENT_BY_ADDRESS);
 }
 
-static struct value member_value(const struct value *context, const struct member *member,
-                                 struct span siblings, unsigned owner)
+static void set_member(struct value *value, struct scope scope, const struct member *member,
+                       struct span siblings, unsigned owner)
 {
     struct span bytes = {siblings.data + member->offset, member->type->size};
-    if (member->type->kind == TYPE_UNION && member->select && context->depth <= VALUE_DEPTH_LIMIT) {
-        struct value inner = with(context, VALUE_BYTES, member->type, bytes);
-        ARRAY_EACH(field, member->type->fields)
-            if (field->when && field->when->number == sibling_number(member->select, siblings))
-                return member_value(&inner, field, bytes, ATTACHMENT_BY_ADDRESS);
+    if (member->type->kind == TYPE_UNION && member->select && scope.depth <= VALUE_DEPTH_LIMIT) {
+        uint64_t selector = sibling_number(member->select, siblings);
+        ARRAY_EACH(field, member->type->fields) {
+            if (field->when && field->when->number == selector) {
+                scope.depth++;
+                set_member(value, scope, field, bytes, ATTACHMENT_BY_ADDRESS);
+                return;
+            }
+        }
     }
-    struct value value = one(context, member->type, bytes);
-    return value_is_address(&value) ? follow(&value, member, siblings, owner) : value;
+    set_one(value, scope, member->type, bytes);
+    if (value_is_address(value))
+        follow(value, member, siblings, owner);
 }
 
-struct value call_decode(const struct call *call, const struct member *param)
+void call_decode(const struct call *call, const struct member *param, struct value *value)
 {
-    struct value context = {.call = call};
-    context.at_exit = param->is_output &&
-                      (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);
-    if (param->type->kind != TYPE_POINTER)
-        return member_value(&context, param, call->entry, param->index);
-    struct value pointer = scalar(&context, param->type, call_number(call, param));
-    return follow(&pointer, param, call->entry, param->index);
+    struct scope scope = {.call = call};
+    scope.at_exit = param->is_output &&
+                    (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);
+    set_member(value, scope, param, call->entry, param->index);
 }
 
 static bool next_field(const struct value *whole, size_t *position, struct value *key,
@@ -191,9 +211,10 @@ static bool next_field(const struct value *whole, size_t *position, struct value
     const struct member *field = &whole->type->fields.items[(*position)++];
     if ((size_t)field->offset + field->type->size > whole->bytes.size)
         return false;
-    *key = with(whole, VALUE_STRING, NULL,
-                (struct span){(const uint8_t *)field->name, strlen(field->name)});
-    *item = member_value(whole, field, whole->bytes, ATTACHMENT_BY_ADDRESS);
+    if (key)
+        set(key, inside(whole), VALUE_STRING, NULL,
+            (struct span){(const uint8_t *)field->name, strlen(field->name)});
+    set_member(item, inside(whole), field, whole->bytes, ATTACHMENT_BY_ADDRESS);
     return true;
 }
 
@@ -219,17 +240,19 @@ static bool next_property(const struct value *whole, size_t *position, struct va
     struct span name = next_element(whole, position);
     if (is_zero(whole->type, name))
         return false;
-    *key = scalar(whole, whole->type, value_load(whole->type, name.data, name.size));
-    const struct type *type = selected_type(whole->type, key->number);
+    uint64_t number = value_load(whole->type, name.data, name.size);
+    if (key)
+        set_scalar(key, inside(whole), whole->type, number);
+    const struct type *type = selected_type(whole->type, number);
     struct span bytes = next_element(whole, position);
     if (!type || type->kind != TYPE_ARRAY) {
-        *item = one(whole, type ? type : &plain, bytes);
+        set_one(item, inside(whole), type ? type : &plain, bytes);
         return bytes.size;
     }
     struct span list = {bytes.data, 0};
     for (; !is_zero(whole->type, bytes); bytes = next_element(whole, position))
         list.size += bytes.size;
-    *item = one(whole, type, list);
+    set_one(item, inside(whole), type, list);
     return list.data;
 }
 
@@ -243,16 +266,14 @@ static bool next_packed(const struct value *whole, size_t *position, struct valu
     *position += sizeof size;
     if (size > whole->bytes.size - *position)
         return false;
-    *item =
-        with(whole, VALUE_BYTES, whole->type, (struct span){whole->bytes.data + *position, size});
+    set(item, inside(whole), VALUE_BYTES, whole->type,
+        (struct span){whole->bytes.data + *position, size});
     *position += record_padded(size);
     return true;
 }
 
 bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item)
 {
-    struct value ignored;
-    key = key ? key : &ignored;
     if (whole->is_packed)
         return next_packed(whole, position, item);
     if (whole->kind == VALUE_STRUCT)
@@ -263,15 +284,18 @@ bool value_next(const struct value *whole, size_t *position, struct value *key, 
         whole->kind >= VALUE_LIST ? next_element(whole, position) : (struct span){0};
     if (!element.size)
         return false;
+    const struct type *type = whole->type;
     if (whole->kind == VALUE_MAP) {
-        *key = member_value(whole, &whole->type->fields.items[0], element, ATTACHMENT_BY_ADDRESS);
-        *item =
-            member_value(whole, &ARRAY_LAST(whole->type->fields), element, ATTACHMENT_BY_ADDRESS);
-    } else {
-        /* The count is only a ceiling: each item's own attachment has its length. */
-        struct member member = {.type = whole->type,
-                                .fixed_count = whole->has_sized_items ? UINT32_MAX : 0};
-        *item = member_value(whole, &member, element, ATTACHMENT_BY_ADDRESS);
+        if (key)
+            set_member(key, inside(whole), type->fields.items, element, ATTACHMENT_BY_ADDRESS);
+        set_member(item, inside(whole), &ARRAY_LAST(type->fields), element, ATTACHMENT_BY_ADDRESS);
+        return true;
     }
+    /* The count is only a ceiling: each item's own attachment has its length. */
+    uint64_t count = whole->has_sized_items ? UINT32_MAX : 0;
+    set_one(item, inside(whole), type, element);
+    if (value_is_address(item))
+        follow(item, &(struct member){.type = type, .fixed_count = count}, element,
+               ATTACHMENT_BY_ADDRESS);
     return true;
 }

@@ -29,17 +29,21 @@ struct value {
 /* The bytes at `data` as an integer of this type. */
 static inline uint64_t value_load(const struct type *type, const uint8_t *data, size_t size)
 {
-    uint64_t number = 0;
-    if (size == sizeof(uint64_t)) {
-        memcpy(&number, data, sizeof(uint64_t));
-        return number;
+    /* A variable for each size: to read more of one than was just stored stalls the processor. */
+    if (size >= sizeof(uint64_t)) {
+        uint64_t wide;
+        memcpy(&wide, data, sizeof wide);
+        return wide;
     }
-    if (size == sizeof(uint32_t))
-        memcpy(&number, data, sizeof(uint32_t));
-    else
-        memcpy(&number, data, size < sizeof number ? size : sizeof number);
-    unsigned spare = size && size < sizeof number ? 64 - 8 * size : 0;
-    return type->is_signed ? (uint64_t)((int64_t)(number << spare) >> spare) : number;
+    if (size == sizeof(uint32_t)) {
+        uint32_t narrow;
+        memcpy(&narrow, data, sizeof narrow);
+        return type->is_signed ? (uint64_t)(int32_t)narrow : narrow;
+    }
+    uint64_t number = size && type->is_signed && data[size - 1] >> 7 ? UINT64_MAX : 0;
+    while (size--)
+        number = number << 8 | data[size];
+    return number;
 }
 
 /* A parameter or the result as it was passed: for a pointer, its address. */
@@ -58,11 +62,12 @@ static inline uint64_t call_status(const struct call *call)
                       sizeof call->status);
 }
 
-/* The part of call_value that is not inline. */
-struct value call_decode(const struct call *call, const struct member *param);
+/* The part of call_load that is not inline. */
+void call_decode(const struct call *call, const struct member *param, struct value *value);
 
 /* A parameter or the result; for a pointer, its target if that was recorded. */
-static inline struct value call_value(const struct call *call, const struct member *member)
+__attribute__((always_inline)) static inline void
+call_load(const struct call *call, const struct member *member, struct value *value)
 {
     const struct function *function = call->function;
     const struct type *type = member->type;
@@ -75,9 +80,18 @@ static inline struct value call_value(const struct call *call, const struct memb
         number = call_status(call);
     } else if (member != &function->result &&
                (!is_plain || (number && member_has_target(member)))) {
-        return call_decode(call, member);
+        call_decode(call, member, value);
+        return;
     }
-    return (struct value){.kind = VALUE_SCALAR, .type = type, .number = number, .call = call};
+    *value = (struct value){.kind = VALUE_SCALAR, .type = type, .number = number, .call = call};
+}
+
+/* The same, where a copy's cost does not matter. */
+static inline struct value call_value(const struct call *call, const struct member *member)
+{
+    struct value value;
+    call_load(call, member, &value);
+    return value;
 }
 
 /* Walks a list, struct or map. `*position` starts at 0. `key`, which may be NULL, gets a field's

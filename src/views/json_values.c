@@ -101,7 +101,8 @@ bool json_arguments(struct text *out, struct memo *keys, const struct call *call
     bool is_cut = false;
     text_char(out, '{');
     ARRAY_EACH(param, call->function->params) {
-        struct value value = call_value(call, param);
+        struct value value;
+        call_load(call, param, &value);
         text_phrase(out, memo_get(keys, param, make_key, NULL));
         json_value(out, &value, &items);
         is_cut |= value.is_cut;

@@ -63,7 +63,7 @@ static void log_moment(struct log *log, const struct process *process, int64_t t
     text_phrase(out, memo_get(&log->tags, process, make_tag, log));
 }
 
-static void begin_line(struct log *log, const struct call *call, int64_t time)
+static inline void begin_line(struct log *log, const struct call *call, int64_t time)
 {
     struct text *out = log->view.options.out;
     const struct thread *thread = call->thread;
@@ -167,25 +167,27 @@ static void log_params(struct value_printer *printer, const struct wording *word
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
     const struct member *decoded = NULL;
-    struct value array;
+    struct value array, own;
     bool is_first = true;
     text_char(out, '(');
     ARRAY_EACH(each, wording->params) {
         if (only_outputs && !each->param->is_output)
             continue;
         if (each->counted) {
-            array = call_value(call, decoded = each->counted);
+            call_load(call, decoded = each->counted, &array);
             if (is_implied(printer, each->param, &array))
                 continue;
         }
-        struct value value = each->param == decoded ? array : call_value(call, each->param);
-        struct object *object = log_object_of(printer, &value);
+        const struct value *value = each->param == decoded ? &array : &own;
+        if (value == &own)
+            call_load(call, each->param, &own);
+        struct object *object = log_object_of(printer, value);
         if (!is_first)
             text_add(out, ", ");
         is_first = false;
-        if (needs_label(printer->action, each, &value, object))
+        if (needs_label(printer->action, each, value, object))
             text_phrase(out, each->label);
-        log_value_as(printer, &value, object);
+        log_value_as(printer, value, object);
     }
     if (!call->function->declaration)
         text_add(out, "...");
@@ -199,7 +201,8 @@ static void log_result(struct value_printer *printer)
     struct text *out = printer->options->out;
     bool is_error = out->has_colour && call_is_error(call);
     if (function->result.type->size) {
-        struct value result = call_value(call, &function->result);
+        struct value result;
+        call_load(call, &function->result, &result);
         result.at_exit = true;
         text_add(out, " = ");
         if (is_error)

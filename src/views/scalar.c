@@ -55,7 +55,7 @@ bool value_is_word(const struct value *value, uint64_t *word)
     size_t size = value->bytes.size;
     if (!size || size > sizeof *word || (size & (size - 1)))
         return false;
-    *word = 0;
-    memcpy(word, value->bytes.data, size);
+    static const struct type unsigned_integer = {.kind = TYPE_INTEGER};
+    *word = value_load(&unsigned_integer, value->bytes.data, size);
     return true;
 }

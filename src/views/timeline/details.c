@@ -25,12 +25,14 @@ static void add_call(struct details *details, const struct action *action)
     struct view_options options = {.out = &details->values};
     struct value_printer printer = {.options = &options, .action = action};
     ARRAY_EACH(param, function->params) {
-        struct value value = call_value(call, param);
+        struct value value;
+        call_load(call, param, &value);
         add(details, param->name);
         log_value(&printer, &value);
     }
     if (call->has_returned && function->result.type->size) {
-        struct value result = call_value(call, &function->result);
+        struct value result;
+        call_load(call, &function->result, &result);
         result.at_exit = true;
         add(details, "returned");
         log_value(&printer, &result);
