@@ -1,0 +1,35 @@
+"""What `xputrace --help` and `xputrace rules` list."""
+
+import re
+from functools import cache
+
+from support import xputrace
+
+
+def section(text, title):
+    return text.partition(f"\n{title}:")[2].partition("\n\n")[0]
+
+
+@cache
+def commands():
+    return re.findall(r"^  (\S+)", section(xputrace("--help").stdout, "Commands"), re.M)
+
+
+@cache
+def help_of(command):
+    return xputrace(command, "--help").stdout
+
+
+def options(command):
+    """The long ones; none for a command that has another tool's."""
+    return re.findall(r"^  (?:-\w, |    )(--[\w-]+)", section(help_of(command), "Options"), re.M)
+
+
+def formats(command):
+    return re.findall(r"\w+", section(help_of(command), "Formats"))
+
+
+@cache
+def rules():
+    """Each one's severity, by its id."""
+    return dict(line.split()[:2] for line in xputrace("rules").stdout.splitlines())
