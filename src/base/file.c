@@ -47,11 +47,31 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
     return text;
 }
 
-static bool is_listed(const char *name, const char *suffix)
+bool file_publish(const char *draft, const char *path, bool is_whole)
+{
+    if (is_whole && rename(draft, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+const char *file_temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : P_tmpdir;
+}
+
+bool file_has_suffix(const char *name, const char *suffix)
 {
     size_t length = strlen(name), tail = strlen(suffix);
-    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && length >= tail &&
-           strcmp(name + length - tail, suffix) == 0;
+    return length >= tail && strcmp(name + length - tail, suffix) == 0;
+}
+
+static bool is_listed(const char *name, const char *suffix)
+{
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && file_has_suffix(name, suffix);
 }
 
 file_names file_list(const char *folder, const char *suffix)

@@ -16,6 +16,15 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
 /* The same for a file that a person saved: without a byte order mark, and with \n for line ends. */
 char *file_read_text(const char *path, size_t limit, struct error *error);
 
+/* A file is written under such a name, and then renamed, so that nobody sees a part of it. */
+#define DRAFT_SUFFIX ".draft"
+/* Gives a draft its name if it `is_whole`. Else, or if that fails, removes it and keeps errno. */
+bool file_publish(const char *draft, const char *path, bool is_whole);
+
+/* TMPDIR, or the system's. */
+const char *file_temporary_folder(void);
+bool file_has_suffix(const char *name, const char *suffix);
+
 typedef ARRAY(char *) file_names;
 
 /* The names that end in `suffix`, in version order; none if the folder cannot be read. */

@@ -1,23 +1,23 @@
 #include "cli/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "format/recording.h"
+#include "model/lines.h"
 
-enum { LOCK_TRIES = 1000, LOCK_PAUSE_MICROSECONDS = 2000 };
+enum { FIRST_PAUSE_MICROSECONDS = 1000, LONGEST_PAUSE_MICROSECONDS = 250 * 1000 };
 
-static bool write_format_file(const char *folder, struct error *error)
+bool folder_mark(const char *folder, struct error *error)
 {
     char *path = memory_format("%s/" FORMAT_FILE, folder);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int file = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     bool written = (file >= 0 && dprintf(file, FORMAT_TITLE " %d\n", FORMAT_VERSION) > 0) ||
                    error_from_errno(error, "cannot write %s", path);
     if (file >= 0)
@@ -28,42 +28,101 @@ static bool write_format_file(const char *folder, struct error *error)
     return written;
 }
 
-enum content { NOTHING, FINISHED, LIVE, OWN_JOB, FOREIGN };
+static bool read_launch(const char *folder, const char *name, struct launch_page *page,
+                        bool *is_locked)
+{
+    char *path = memory_format("%s/%s", folder, name);
+    bool is_whole = recording_read_page(path, LAUNCH_MAGIC, page, sizeof *page, is_locked);
+    free(path);
+    return is_whole;
+}
 
-static enum content look_at(const char *path, const char *job)
+/* All its launches are of one job, so that one tells. Each of a thousand ranks asks. */
+static bool is_of_job(const char *path, const char *job)
+{
+    struct launch_page page;
+    bool is_found = false, is_locked;
+    DIR *folder = *job ? opendir(path) : NULL;
+    for (const struct dirent *entry; folder && !is_found && (entry = readdir(folder));)
+        is_found = file_has_suffix(entry->d_name, LAUNCH_SUFFIX) &&
+                   read_launch(path, entry->d_name, &page, &is_locked);
+    if (folder)
+        closedir(folder);
+    return is_found && strncmp(page.job, job, sizeof page.job) == 0 && recording_exists(path);
+}
+
+/* A launcher goes on working in the folder for a moment after its program has ended. */
+static bool is_live(const char *path)
+{
+    struct error ignored;
+    struct recording *recording = recording_open(path, &ignored);
+    if (!recording)
+        return false;
+    struct launch_page page;
+    bool is_locked = recording_is_live(recording);
+    ARRAY_EACH(launch, recording->launches)
+        if (!is_locked)
+            read_launch(path, (*launch)->name, &page, &is_locked);
+    recording_close(recording);
+    return is_locked;
+}
+
+/* As a launcher leaves a file if it is killed before it has written to it. */
+static bool is_blank(const char *folder, const char *name)
+{
+    struct error ignored;
+    size_t size = 0;
+    char *path = memory_format("%s/%s", folder, name);
+    char *bytes = file_read(path, sizeof(struct launch_page), &size, &ignored);
+    bool is = bytes && (!size || (size == sizeof(struct launch_page) && !bytes[0]));
+    free(bytes);
+    free(path);
+    return is;
+}
+
+static bool is_empty(const char *folder)
+{
+    file_names names = file_list(folder, "");
+    bool is = true;
+    ARRAY_EACH(name, names)
+        is &= strcmp(*name, CLAIM_SUFFIX) == 0 ||
+              (strcmp(*name, FORMAT_FILE) == 0 && is_blank(folder, *name));
+    file_names_free(&names);
+    return is;
+}
+
+enum content { NOTHING, FINISHED, LIVE, FOREIGN };
+
+static enum content look_at(const char *path)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
         return NOTHING;
     if (!S_ISDIR(status.st_mode))
         return FOREIGN;
-    if (!recording_exists(path)) {
-        file_names names = file_list(path, "");
-        enum content content = names.count ? FOREIGN : NOTHING;
-        file_names_free(&names);
-        return content;
-    }
-    struct error ignored;
-    struct recording *recording = recording_open(path, &ignored);
-    enum content content = recording && recording_is_live(recording) ? LIVE : FINISHED;
-    if (recording && *job && recording->launches.count &&
-        strcmp(recording->launches.items[0]->page.job, job) == 0)
-        content = OWN_JOB;
-    recording_close(recording);
-    return content;
-}
-
-static bool is_launch_file(const char *path)
-{
-    struct launch_page page;
-    bool is_locked;
-    return recording_read_page(path, LAUNCH_MAGIC, &page, sizeof page, &is_locked);
+    if (!recording_exists(path))
+        return is_empty(path) ? NOTHING : FOREIGN;
+    return is_live(path) ? LIVE : FINISHED;
 }
 
 #define DIGITS "+([0-9])"
-#define OWN_FILES "@(" FORMAT_FILE "|+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX ")"
+#define OR_DRAFT "?(?(." DIGITS ")" DRAFT_SUFFIX ")"
+#define OWN_LAUNCHES "*." DIGITS "." DIGITS LAUNCH_SUFFIX
+#define OWN_FILES                                                                             \
+    "@(" FORMAT_FILE "|" CLAIM_SUFFIX "|+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX "|" OWN_LAUNCHES \
+    "@(." DIGITS ".spare|.pause|.resume|" LINES_SUFFIX "))" OR_DRAFT
 #define OWN_PROCESS_FOLDERS "*." DIGITS "." DIGITS ".*" PROCESS_SUFFIX
-#define OWN_PROCESS_FILES "@(" CONTROL_FILE "|" TABLE_FILE "|schema|" DIGITS SEGMENT_SUFFIX ")"
+#define OWN_PROCESS_FILES                                                        \
+    "@(" CONTROL_FILE "|" TABLE_FILE "|schema|cache|" DIGITS "@(" SEGMENT_SUFFIX \
+    "|.packed))" OR_DRAFT
+
+static bool is_launch_file(const char *folder, const char *name)
+{
+    struct launch_page page;
+    bool is_locked;
+    return read_launch(folder, name, &page, &is_locked) ||
+           (fnmatch(OWN_LAUNCHES, name, FNM_EXTMATCH) == 0 && is_blank(folder, name));
+}
 
 /* The user may have put files of their own into a recording. */
 static bool holds_only(const char *folder, const char *pattern, struct error *error)
@@ -74,7 +133,7 @@ static bool holds_only(const char *folder, const char *pattern, struct error *er
         char *path = memory_format("%s/%s", folder, *name);
         if (fnmatch(OWN_PROCESS_FOLDERS, *name, FNM_EXTMATCH) == 0)
             only &= holds_only(path, OWN_PROCESS_FILES, error);
-        else if (fnmatch(pattern, *name, FNM_EXTMATCH) != 0 && !is_launch_file(path))
+        else if (fnmatch(pattern, *name, FNM_EXTMATCH) != 0 && !is_launch_file(folder, *name))
             only = error_set(error,
                              "an old recording is in the way, and has a file of yours, %s; move it",
                              path);
@@ -87,7 +146,7 @@ static bool holds_only(const char *folder, const char *pattern, struct error *er
 static bool set_aside(const char *path, struct error *error)
 {
     char *old = memory_format("%s.old", path);
-    enum content content = look_at(old, "");
+    enum content content = look_at(old);
     bool done =
         (content == NOTHING || content == FINISHED ||
          error_set(error, "%s is in the way, and is no finished recording; move it", old)) &&
@@ -98,11 +157,9 @@ static bool set_aside(const char *path, struct error *error)
     return done;
 }
 
-static bool make_ready(const char *path, const char *job, struct error *error)
+static bool make_new(const char *path, struct error *error)
 {
-    enum content content = look_at(path, job);
-    if (content == OWN_JOB)
-        return true;
+    enum content content = look_at(path);
     if (content == LIVE)
         return error_set(
             error, "%s is still being recorded into; choose another path, or join it with --job",
@@ -114,34 +171,39 @@ static bool make_ready(const char *path, const char *job, struct error *error)
         return false;
     if (mkdir(path, 0700) != 0 && errno != EEXIST)
         return error_from_errno(error, "cannot make the folder %s", path);
-    return write_format_file(path, error);
+    /* It may have been there. In another user's folder, the files' own modes must do. */
+    chmod(path, 0700);
+    return folder_mark(path, error);
 }
 
-char *folder_prepare(const char *path, const char *job, int *lock, struct error *error)
+/* The first rank to come makes the recording. The others need no claim to join it. */
+static bool make_or_join(const char *path, const char *job, struct claim *claim,
+                         struct error *error)
+{
+    claim_init(claim, path);
+    for (unsigned pause = FIRST_PAUSE_MICROSECONDS; !is_of_job(path, job);
+         pause *= pause < LONGEST_PAUSE_MICROSECONDS ? 2 : 1) {
+        if (claim_try(claim))
+            return is_of_job(path, job) || make_new(path, error);
+        usleep(pause);
+    }
+    return true;
+}
+
+char *folder_prepare(const char *path, const char *job, struct claim *claim, struct error *error)
 {
     /* Through a link, it is the folder behind that is set aside. */
-    char *real = realpath(path, NULL), *parent = memory_string(real ? real : path);
-    /* The lock is on the parent, since the folder itself may be renamed. */
-    *lock = open(dirname(parent), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* A launcher holds it for a moment. One who holds it longer is somebody else, such as flock(1).
-     */
-    for (int tries = 0;
-         tries < LOCK_TRIES && flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-         tries++)
-        usleep(LOCK_PAUSE_MICROSECONDS);
-    char *ready = NULL;
-    if (make_ready(real ? real : path, job, error) && !(ready = realpath(real ? real : path, NULL)))
+    char *real = realpath(path, NULL), *ready = NULL;
+    const char *folder = real ? real : path;
+    if (make_or_join(folder, job, claim, error) && !(ready = realpath(folder, NULL)))
         error_from_errno(error, "cannot find %s", path);
-    free(parent);
     free(real);
     return ready;
 }
 
-char *folder_make_temporary(const char *program, struct error *error)
+char *folder_make_temporary(const char *parent, const char *program, struct error *error)
 {
-    const char *parent = getenv("TMPDIR"), *slash = strrchr(program, '/'),
-               *name = slash ? slash + 1 : program;
-    parent = parent && *parent ? parent : P_tmpdir;
+    const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
     /* Only so much of the name as needs no quotes in the commands that `run` suggests. */
     int length =
         (int)strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
@@ -149,7 +211,7 @@ char *folder_make_temporary(const char *program, struct error *error)
          *ready = NULL;
     if (!mkdtemp(path))
         error_from_errno(error, "cannot make a recording in %s", parent);
-    else if (write_format_file(path, error) && !(ready = realpath(path, NULL)))
+    else if (folder_mark(path, error) && !(ready = realpath(path, NULL)))
         error_from_errno(error, "cannot find %s", path);
     free(path);
     return ready;

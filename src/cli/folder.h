@@ -4,12 +4,16 @@
 #define CLI_FOLDER_H
 
 #include "base/error.h"
+#include "cli/claim.h"
 
-/* Each returns the absolute path of a recording, which the caller frees. */
+/* These two return the absolute path of a recording, which the caller frees. */
 
-/* `*lock` keeps other launchers out until the caller, having made its launch file, closes it. */
-char *folder_prepare(const char *path, const char *job, int *lock, struct error *error);
-/* A private one, named after the program. */
-char *folder_make_temporary(const char *program, struct error *error);
+/* `claim` keeps other launchers out until the caller, having made its launch file, frees it. */
+char *folder_prepare(const char *path, const char *job, struct claim *claim, struct error *error);
+/* A private one in `parent`, named after the program. */
+char *folder_make_temporary(const char *parent, const char *program, struct error *error);
+
+/* Makes a recording of an empty folder. */
+bool folder_mark(const char *folder, struct error *error);
 
 #endif

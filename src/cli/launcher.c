@@ -11,11 +11,20 @@
 
 #include "base/file.h"
 #include "cli/child.h"
+#include "cli/family.h"
 #include "cli/folder.h"
 #include "cli/hooks.h"
 #include "cli/job.h"
+#include "cli/line_keeper.h"
 #include "cli/spares.h"
 #include "format/clock.h"
+
+/* What a command asks of a launch, besides the user's options. */
+struct launch_plan {
+    const char *folder; /* NULL for a temporary one */
+    enum stack_level stacks;
+    bool is_disposable, orders_output;
+};
 
 /* The kernel keeps its own time by the counter only if that is steady and the same on all cores. */
 static enum clock_source choose_clock(void)
@@ -40,8 +49,11 @@ static void calibrate(struct launch_page *page)
 }
 
 static void describe_launch(struct launch_page *page, const struct options *options,
-                            const char *job)
+                            const struct launch_plan *plan)
 {
+    char *job = options->job ? memory_string(options->job) : job_name();
+    page->stack_level = options->stack_level < 0 ? (int)plan->stacks : options->stack_level;
+    page->orders_output = plan->orders_output;
     page->clock_source = choose_clock();
     page->start = clock_pair_now(page->clock_source);
     page->start_realtime = clock_nanoseconds(CLOCK_REALTIME);
@@ -51,6 +63,7 @@ static void describe_launch(struct launch_page *page, const struct options *opti
     page->lockstep = options->halt != HALT_NEVER;
     snprintf(page->host, sizeof page->host, "%s", job_host());
     snprintf(page->job, sizeof page->job, "%s", job);
+    free(job);
     snprintf(page->apis, sizeof page->apis, "%s",
              options->apis ? options->apis : HOOK_DEFAULT_APIS);
     for (char **word = options->program; *word; word++) {
@@ -89,48 +102,65 @@ static bool make_launch_file(struct launcher *launcher, struct error *error)
     return launcher->page;
 }
 
-static bool make_recording(struct launcher *launcher, const struct options *options,
-                           const char *folder, struct error *error)
+static char *make_folder(struct launcher *launcher, const struct launch_plan *plan, const char *job,
+                         struct claim *claim, struct error *error)
 {
-    int lock = -1;
+    if (plan->is_disposable)
+        return scratch_make(&launcher->scratch, error) && folder_mark(launcher->scratch.path, error)
+                   ? memory_string(launcher->scratch.path)
+                   : NULL;
+    if (!plan->folder)
+        return folder_make_temporary(file_temporary_folder(), launcher->program, error);
+    char *path = job_expand_path(plan->folder, error);
+    char *folder = path ? folder_prepare(path, job, claim, error) : NULL;
+    free(path);
+    return folder;
+}
+
+static bool make_recording(struct launcher *launcher, const struct options *options,
+                           const struct launch_plan *plan, struct error *error)
+{
+    struct claim claim = {0};
     struct launch_page page = {0};
-    char *job = options->job ? memory_string(options->job) : job_name();
-    char *path = folder ? job_expand_path(folder, error) : NULL;
-    describe_launch(&page, options, job);
-    if (path)
-        launcher->folder = folder_prepare(path, page.job, &lock, error);
-    else if (!folder)
-        launcher->folder = folder_make_temporary(options->program[0], error);
+    describe_launch(&page, options, plan);
+    launcher->folder = make_folder(launcher, plan, page.job, &claim, error);
     if (launcher->folder && make_launch_file(launcher, error)) {
         calibrate(&page);
         *launcher->page = page;
         /* Release, paired with the reads in recording_read_page. */
         __atomic_store_n(&launcher->page->magic, LAUNCH_MAGIC, __ATOMIC_RELEASE);
     }
-    if (lock >= 0)
-        close(lock);
-    free(path);
-    free(job);
+    claim_free(&claim);
     return launcher->page;
 }
 
-static bool start(struct launcher *launcher, const struct options *options, const char *folder,
-                  enum stack_level stacks, bool orders_output, struct error *error)
+static struct recording *open_family(const struct launcher *launcher)
+{
+    return family_open(launcher->folder, launcher->name, launcher->page);
+}
+
+static void start_threads(struct launcher *launcher, const struct launch_plan *plan)
+{
+    launcher->spares = spares_start(launcher->page, getenv(LAUNCH_VARIABLE));
+    if (!plan->is_disposable)
+        launcher->lines = line_keeper_start(open_family(launcher), launcher->folder);
+}
+
+static bool start(struct launcher *launcher, const struct options *options, struct launch_plan plan,
+                  struct error *error)
 {
     *launcher = (struct launcher){.status = EXIT_TOOL_FAILED};
     /* The program first: a mistyped name must not set the last recording aside. */
     if (!(launcher->program = child_find_program(options->program[0], &launcher->status, error)))
         return false;
     char *recorder = hooks_find_recorder(error);
-    if (recorder && make_recording(launcher, options, folder, error)) {
-        launcher->page->stack_level = options->stack_level < 0 ? (int)stacks : options->stack_level;
-        launcher->page->orders_output = orders_output;
+    if (recorder && make_recording(launcher, options, &plan, error)) {
         hooks_set_environment(recorder, launcher->page->apis, launcher->program);
         launcher->pid = launcher->page->pid =
             child_start(launcher->program, options->program, &launcher->status, error);
     }
     if (launcher->pid > 0)
-        launcher->spares = spares_start(launcher->page, getenv(LAUNCH_VARIABLE));
+        start_threads(launcher, &plan);
     free(recorder);
     return launcher->pid > 0;
 }
@@ -138,13 +168,23 @@ static bool start(struct launcher *launcher, const struct options *options, cons
 bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
                     enum stack_level stacks, struct error *error)
 {
-    return start(launcher, options, folder, stacks, false, error);
+    return start(launcher, options, (struct launch_plan){.folder = folder, .stacks = stacks},
+                 error);
+}
+
+bool launcher_start_disposable(struct launcher *launcher, const struct options *options,
+                               enum stack_level stacks, struct error *error)
+{
+    return start(launcher, options, (struct launch_plan){.stacks = stacks, .is_disposable = true},
+                 error);
 }
 
 bool launcher_start_in_step(struct launcher *launcher, const struct options *options,
                             bool orders_output, struct error *error)
 {
-    return start(launcher, options, NULL, STACKS_NONE, orders_output, error);
+    return start(launcher, options,
+                 (struct launch_plan){.is_disposable = true, .orders_output = orders_output},
+                 error);
 }
 
 void launcher_leave_streams(void)
@@ -192,9 +232,24 @@ bool launcher_wait(struct launcher *launcher, bool blocks)
     return launcher->has_ended = true;
 }
 
+void launcher_finish(struct launcher *launcher)
+{
+    line_keeper_finish(launcher->lines);
+    launcher->lines = NULL;
+}
+
+struct recording *launcher_open_own(const struct launcher *launcher)
+{
+    struct recording *family = open_family(launcher);
+    family_find(family);
+    return family;
+}
+
 void launcher_free(struct launcher *launcher)
 {
     spares_stop(launcher->spares);
+    launcher_finish(launcher);
+    scratch_remove(&launcher->scratch);
     if (launcher->page)
         munmap(launcher->page, sizeof *launcher->page);
     free(launcher->folder);

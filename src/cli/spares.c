@@ -1,24 +1,20 @@
 #include "cli/spares.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "format/futex.h"
+#include "base/file.h"
+#include "cli/background.h"
 
 enum { PATIENCE_MILLISECONDS = 60 * 1000 };
 
 struct spares {
-    struct launch_page *page;
     char *paths[SPARE_COUNT], *draft;
-    pthread_t thread;
-    bool is_over;
+    struct background background;
 };
 
 /* Reading brings the pages into memory, and gives the disk nothing to write. */
@@ -37,23 +33,17 @@ static void make_spare(const struct spares *spares, const char *path)
             (void)pages[at];
         munmap((void *)pages, SEGMENT_SIZE);
     }
-    if (pages == MAP_FAILED || rename(spares->draft, path) != 0)
-        unlink(spares->draft);
+    file_publish(spares->draft, path, pages != MAP_FAILED);
 }
 
 static void *keep_supply(void *context)
 {
     struct spares *spares = context;
-    for (uint32_t seen = 0;;) {
-        /* Acquire, paired with the release in spares_stop. */
-        uint32_t wishes = __atomic_load_n(&spares->page->spare_wishes, __ATOMIC_ACQUIRE);
-        if (__atomic_load_n(&spares->is_over, __ATOMIC_RELAXED))
-            return NULL;
-        for (size_t i = 0; wishes != seen && i < SPARE_COUNT; i++)
+    while (background_wait(&spares->background, PATIENCE_MILLISECONDS))
+        for (size_t i = 0; spares->background.heard && i < SPARE_COUNT; i++)
             if (access(spares->paths[i], F_OK) != 0)
                 make_spare(spares, spares->paths[i]);
-        futex_wait(&spares->page->spare_wishes, seen = wishes, PATIENCE_MILLISECONDS);
-    }
+    return NULL;
 }
 
 static void spares_free(struct spares *spares)
@@ -73,16 +63,10 @@ struct spares *spares_start(struct launch_page *page, const char *launch_path)
     if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1)
         return NULL;
     struct spares *spares = NEW(struct spares);
-    spares->page = page;
     spares->draft = memory_format(SPARE_NAME, launch_path, SPARE_COUNT);
     for (unsigned i = 0; i < SPARE_COUNT; i++)
         spares->paths[i] = memory_format(SPARE_NAME, launch_path, i);
-    /* The program's signals are the main thread's to pass on, and SIGXFSZ must not end it. */
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    bool started = pthread_create(&spares->thread, NULL, keep_supply, spares) == 0;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    bool started = background_start(&spares->background, &page->spare_wishes, keep_supply, spares);
     if (!started)
         spares_free(spares);
     return started ? spares : NULL;
@@ -92,10 +76,6 @@ void spares_stop(struct spares *spares)
 {
     if (!spares)
         return;
-    __atomic_store_n(&spares->is_over, true, __ATOMIC_RELAXED);
-    /* Release, paired with the acquire in keep_supply. */
-    __atomic_fetch_add(&spares->page->spare_wishes, 1, __ATOMIC_RELEASE);
-    futex_wake(&spares->page->spare_wishes);
-    pthread_join(spares->thread, NULL);
+    background_stop(&spares->background);
     spares_free(spares);
 }

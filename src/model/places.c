@@ -1,13 +1,13 @@
 #include "model/places.h"
 
-#include "base/file.h"
 #include "base/hash.h"
+#include "model/lines.h"
 #include "model/python_frames.h"
 #include "text/text.h"
 
 struct places {
     const struct frame_filter *filter;
-    struct symbols *symbols;
+    struct lines *lines;
     struct map known;
     struct map python_strings;
 };
@@ -15,7 +15,7 @@ struct places {
 struct places *places_new(const struct frame_filter *filter)
 {
     struct places *places = NEW(struct places);
-    *places = (struct places){.filter = filter, .symbols = symbols_new(filter)};
+    *places = (struct places){.filter = filter, .lines = lines_new(filter)};
     return places;
 }
 
@@ -31,11 +31,16 @@ static void place_free(void *pointer)
     free(place);
 }
 
-void places_free(struct places *places)
+void places_forget(struct places *places)
 {
     map_clear(&places->known, place_free);
+}
+
+void places_free(struct places *places)
+{
+    places_forget(places);
     map_clear(&places->python_strings, free);
-    symbols_free(places->symbols);
+    lines_free(places->lines);
     free(places);
 }
 
@@ -51,19 +56,15 @@ static const char *why_no_line(enum module_state state)
     return reasons[state];
 }
 
-static void add_frames(struct places *places, struct place *place, const struct module *module,
-                       uint64_t address)
+static void add_frames(struct places *places, struct place *place, struct process *process,
+                       const struct module *module, uint64_t address)
 {
-    const struct table_module *head = &module->head;
-    size_t count;
-    const struct frame *frames = symbols_resolve(places->symbols, module->path, head->build_id,
-                                                 head->build_id_size, address - head->bias, &count);
-    for (const struct frame *frame = frames; frame < frames + count; frame++) {
+    struct resolved found = lines_resolve(places->lines, process, module, address);
+    for (const struct frame *frame = found.frames; frame < found.frames + found.count; frame++) {
         if (!place->frames.count && frame->owner == FRAME_SYSTEM)
             continue;
         if (frame->owner == FRAME_USER && !place->why_no_line && module->path)
-            place->why_no_line = why_no_line(symbols_module_state(
-                places->symbols, module->path, head->build_id, head->build_id_size));
+            place->why_no_line = why_no_line(found.state);
         ARRAY_PUSH(place->frames, *frame);
         /* Inside the call instruction, so that addr2line gives the call's own line. */
         ARRAY_LAST(place->frames).offset -= frame->offset > 0;
@@ -128,20 +129,20 @@ static void find_caller(struct place *place)
         place->is_in_pool |= past->owner == FRAME_POOL;
 }
 
-static void add_stack(struct places *places, struct place *place, struct table *table,
+static void add_stack(struct places *places, struct place *place, struct process *process,
                       uint32_t number)
 {
+    struct table *table = &process->table;
     struct table_stack stack;
-    size_t size = table_get(table, number, TABLE_STACK).size;
-    size = size < sizeof stack ? size : sizeof stack;
-    if (size < sizeof stack.complete || !table_read(table, number, TABLE_STACK, &stack, size))
+    size_t depth;
+    if (!lines_read_stack(table, number, &stack, &depth))
         return;
     place->has_stack = true;
-    for (size_t i = 0; i < (size - sizeof stack.complete) / sizeof stack.addresses[0]; i++) {
+    for (size_t i = 0; i < depth; i++) {
         struct module module;
         if (!table_module_at(table, number, stack.addresses[i], &module))
             module = (struct module){0};
-        add_frames(places, place, &module, stack.addresses[i]);
+        add_frames(places, place, process, &module, stack.addresses[i]);
     }
     hide_launch_stubs(place);
     bool has_others = false;
@@ -199,25 +200,6 @@ static void add_site(struct places *places, struct place *place, struct table *t
     own->function = frame.function ? frame.function : own->function;
 }
 
-static char *read_source(const struct frame *frame)
-{
-    enum { FILE_LIMIT = 64 << 20 };
-    struct error ignored;
-    char *text =
-        frame->file && frame->line ? file_read_text(frame->file, FILE_LIMIT, &ignored) : NULL;
-    char *rest = text, *line = NULL;
-    for (unsigned number = 0; number < frame->line && (line = strsep(&rest, "\n")); number++)
-        continue;
-    for (char *tab = line; tab && (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    size_t start = line ? strspn(line, " ") : 0, end = line ? strlen(line) : 0;
-    while (end > start && line[end - 1] == ' ')
-        end--;
-    char *source = line ? memory_copy(line + start, end - start) : NULL;
-    free(text);
-    return source;
-}
-
 /* Without template arguments, and without inline namespaces such as `_V1::`. NULL for a library's
  * inner function, which is all that a tail call leaves on the stack. */
 static char *name_callee(const struct place *place)
@@ -263,14 +245,15 @@ const struct place *places_find(struct places *places, struct process *process, 
     if (*slot)
         return *slot;
     struct place *place = *slot = NEW(struct place);
-    add_stack(places, place, &process->table, python_frames_native(&process->table, stack));
+    add_stack(places, place, process, python_frames_native(&process->table, stack));
     python_frames_add(place, &process->table, stack, places->filter, &places->python_strings);
     add_site(places, place, &process->table, site);
     find_caller(place);
     place->location = choose_location(place);
     place->hash = hash_frames(place);
     if (place->location) {
-        place->source = read_source(place->location);
+        place->source = lines_source(places->lines, process, place->location);
+        place->has_source_file = lines_has_source_file(process, place->location);
         place->callee = frame_is_python(place->location) ? NULL : name_callee(place);
         if (frame_is_python(place->location))
             place->why_no_line = NULL;

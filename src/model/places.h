@@ -10,8 +10,9 @@ struct place {
     ARRAY(struct frame) frames; /* innermost first, without xputrace's own */
     /* The innermost frame of the user's own code; NULL if there is none, or no stack was taken. */
     const struct frame *location;
-    char *source; /* its line, without indentation; NULL if that cannot be read */
-    char *callee; /* the library's function that it calls, in short; may be NULL */
+    char *source;         /* its line, without indentation; NULL if that cannot be read */
+    char *callee;         /* the library's function that it calls, in short; may be NULL */
+    bool has_source_file; /* the file of `location` is here, as it was in the run */
     bool has_stack;
     bool is_all_runtime; /* the whole stack is known, and only a runtime is on it */
     bool is_in_pool;     /* a memory pool is on it, beneath the user's code */
@@ -27,6 +28,8 @@ struct place {
 struct places;
 
 struct places *places_new(const struct frame_filter *filter);
+/* Frees the places found so far, and keeps what is known of modules. */
+void places_forget(struct places *places);
 void places_free(struct places *places);
 const struct place *places_find(struct places *places, struct process *process, uint32_t stack,
                                 uint32_t site);

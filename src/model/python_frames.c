@@ -30,14 +30,29 @@ static const char *keep(struct merge *merge, char *string)
     return *slot;
 }
 
+char *python_frames_file(struct table *table, uint32_t file)
+{
+    const char *name = table_text(table, file, TABLE_BYTES, 0);
+    return !name || name[0] == '<' ? memory_string(name ? name : "<unknown>")
+                                   : source_path_join(NULL, name);
+}
+
+bool python_frames_read(struct table *table, uint32_t number, struct table_python_stack *stack,
+                        size_t *depth)
+{
+    const size_t head = offsetof(struct table_python_stack, frames);
+    size_t size = table_get(table, number, TABLE_PYTHON_STACK).size;
+    size = size < sizeof *stack ? size : sizeof *stack;
+    *depth = size < head ? 0 : (size - head) / sizeof stack->frames[0];
+    return size >= head && table_read(table, number, TABLE_PYTHON_STACK, stack, size);
+}
+
 static struct frame read_frame(struct merge *merge, const struct table_python_frame *stored)
 {
-    const char *file = table_text(merge->table, stored->file, TABLE_BYTES, 0);
     const char *function = table_text(merge->table, stored->function, TABLE_BYTES, 0);
-    file = file ? file : "<unknown>";
     struct frame frame = {
         .function = keep(merge, memory_string(function)),
-        .file = keep(merge, file[0] == '<' ? memory_string(file) : source_path_join(NULL, file)),
+        .file = keep(merge, python_frames_file(merge->table, stored->file)),
         .line = stored->line,
     };
     frame.owner = frame_filter_owner(merge->filter, &frame);
@@ -109,16 +124,12 @@ uint32_t python_frames_native(struct table *table, uint32_t stack)
 void python_frames_add(struct place *place, struct table *table, uint32_t stack,
                        const struct frame_filter *filter, struct map *strings)
 {
-    const size_t head = offsetof(struct table_python_stack, frames);
     struct merge merge = {.place = place, .table = table, .filter = filter, .strings = strings};
-    size_t size = table_get(table, stack, TABLE_PYTHON_STACK).size;
-    size = size < sizeof merge.stack ? size : sizeof merge.stack;
     struct module module;
-    if (size < head || !table_read(table, stack, TABLE_PYTHON_STACK, &merge.stack, size) ||
+    if (!python_frames_read(table, stack, &merge.stack, &merge.count) ||
         !table_module_at(table, stack, merge.stack.interpreter, &module))
         return;
     merge.interpreter = keep(&merge, memory_string(module.path));
-    merge.count = (size - head) / sizeof merge.stack.frames[0];
     uint64_t is_complete = 0;
     table_read(table, merge.stack.native, TABLE_STACK, &is_complete, sizeof is_complete);
     merge_frames(&merge, !is_complete);

@@ -5,6 +5,11 @@
 
 #include "model/places.h"
 
+/* False if the entry is no Python stack. */
+bool python_frames_read(struct table *table, uint32_t number, struct table_python_stack *stack,
+                        size_t *depth);
+/* The path that a stored frame's `file` stands for, which the caller frees. */
+char *python_frames_file(struct table *table, uint32_t file);
 /* The native stack that this entry is, or is joined to. */
 uint32_t python_frames_native(struct table *table, uint32_t stack);
 /* The place has the native frames already. Does nothing for a process without Python. The frames'

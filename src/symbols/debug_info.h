@@ -5,14 +5,9 @@
 #include <libelf.h>
 #include <stdint.h>
 
-#include "base/array.h"
 #include "symbols/frame.h"
 
 struct debug_info;
-
-struct frame_list {
-    ARRAY(struct frame) frames;
-};
 
 /* Borrows `elf`, which is at `path`. NULL if it describes no code. */
 struct debug_info *debug_info_open(Elf *elf, const char *path);

@@ -113,6 +113,11 @@ Elf *elf_file_open_debug(Elf *elf, const char *path, char **debug_path)
     return open_first(paths, COUNT_OF(paths), build_id, checksum, debug_path);
 }
 
+Elf *elf_file_open_by_build_id(struct build_id build_id, char **debug_path)
+{
+    return open_first((char *[]){path_by_build_id(build_id)}, 1, build_id, 0, debug_path);
+}
+
 Elf *elf_file_open_supplement(const char *referrer, const char *name, struct build_id build_id)
 {
     char *directory = directory_of(referrer);

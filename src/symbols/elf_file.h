@@ -4,15 +4,8 @@
 #define SYMBOLS_ELF_FILE_H
 
 #include <libelf.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-/* Borrows its bytes. Of size 0 where there is none. */
-struct build_id {
-    const uint8_t *bytes;
-    size_t size;
-};
+#include "symbols/build.h"
 
 /* NULL unless the path is a regular ELF file that can be read. */
 Elf *elf_file_open(const char *path);
@@ -23,6 +16,9 @@ bool elf_file_has_build_id(Elf *elf, struct build_id expected);
 /* The debug file that belongs to `elf`, which is at `path`, looked for where gdb does: by build id
  * and by .gnu_debuglink. Stores its path, which the caller frees. NULL if there is none. */
 Elf *elf_file_open_debug(Elf *elf, const char *path, char **debug_path);
+
+/* The same for a module that is gone, of which only the build id is known. */
+Elf *elf_file_open_by_build_id(struct build_id build_id, char **debug_path);
 
 /* The file with that build id, which the file at `referrer` calls `name`. NULL if there is none. */
 Elf *elf_file_open_supplement(const char *referrer, const char *name, struct build_id build_id);

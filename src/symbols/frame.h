@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/array.h"
+
 /* Whose code a frame is. share/skip-frames.txt says which is which. */
 enum frame_owner {
     FRAME_USER,
@@ -26,5 +28,19 @@ struct frame {
     bool inlined;    /* into the next frame, which has the same offset */
     enum frame_owner owner;
 };
+
+/* It owns each frame's function and file. */
+struct frame_list {
+    ARRAY(struct frame) frames;
+};
+
+static inline void frame_list_free(struct frame_list *list)
+{
+    ARRAY_EACH(frame, list->frames) {
+        free((char *)frame->function);
+        free((char *)frame->file);
+    }
+    ARRAY_FREE(list->frames);
+}
 
 #endif

@@ -106,6 +106,11 @@ void frame_filter_own(struct frame_filter *filter, const char *pattern)
     add_pattern(&filter->owned, pattern, FRAME_USER);
 }
 
+bool frame_filter_is_shipped(const struct frame_filter *filter)
+{
+    return !filter->skipped.patterns.count && !filter->owned.patterns.count;
+}
+
 static bool any_matches_anywhere(const struct pattern_list *list, const struct frame *frame)
 {
     const char *texts[] = {frame->function, frame->file, frame->file ? basename(frame->file) : NULL,

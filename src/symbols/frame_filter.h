@@ -15,6 +15,8 @@ void frame_filter_free(struct frame_filter *filter);
  * makes any frame a FRAME_USER, and wins. */
 void frame_filter_skip(struct frame_filter *filter, const char *pattern);
 void frame_filter_own(struct frame_filter *filter, const char *pattern);
+/* Whether it has no pattern of the user's. */
+bool frame_filter_is_shipped(const struct frame_filter *filter);
 
 enum frame_owner frame_filter_owner(const struct frame_filter *filter, const struct frame *frame);
 

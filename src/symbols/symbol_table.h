@@ -14,6 +14,10 @@ struct symbol_name {
 };
 
 struct symbol_table {
+    /* If there are any, it keeps only the functions at these return addresses, which is ten times
+     * as fast as to sort them all. In rising order; borrowed. */
+    const uint64_t *wanted;
+    size_t wanted_count;
     ARRAY(struct symbol_name) names;
     struct range_index index;
 };

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "symbols/build.h"
 #include "symbols/demangle.h"
 #include "symbols/frame.h"
 #include "symbols/frame_filter.h"
@@ -35,5 +36,14 @@ const struct frame *symbols_resolve(struct symbols *symbols, const char *module_
 /* For a message that says why a frame has no line. */
 enum module_state symbols_module_state(struct symbols *symbols, const char *module_path,
                                        const uint8_t *build_id, size_t build_id_size);
+
+/* For a caller who knows all its offsets in a module, in rising order: fills a list for each, and
+ * keeps nothing. The frames lack module and owner. */
+enum module_state symbols_resolve_all(const struct frame_filter *filter, const char *module_path,
+                                      struct build_id build_id, const uint64_t *offsets,
+                                      size_t count, struct frame_list *lists);
+/* Gives such frames what they lack. They borrow the path. */
+void symbols_set_owners(const struct frame_filter *filter, const char *module_path, uint64_t offset,
+                        struct frame_list *list);
 
 #endif

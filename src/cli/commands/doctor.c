@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cli/commands/command.h"
 #include "cli/hooks.h"
 #include "cli/launcher.h"
@@ -57,7 +56,7 @@ static bool examine(struct text *out, const struct probe *probe, struct error *e
     struct options options = {.program = arguments, .stack_level = -1};
     struct launcher launcher;
     struct recording *recording = NULL;
-    if (launcher_start(&launcher, &options, NULL, STACKS_NONE, error) &&
+    if (launcher_start_disposable(&launcher, &options, STACKS_NONE, error) &&
         launcher_wait(&launcher, true))
         recording = recording_open(launcher.folder, error);
     if (recording && launcher.status == PROBE_ABSENT)
@@ -67,9 +66,6 @@ static bool examine(struct text *out, const struct probe *probe, struct error *e
                       "check the driver's installation");
     else if (recording)
         judge(out, probe, recording);
-    struct error ignored;
-    if (launcher.folder)
-        file_remove_tree(launcher.folder, &ignored);
     launcher_free(&launcher);
     recording_close(recording);
     return !error->message[0];

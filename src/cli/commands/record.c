@@ -6,12 +6,10 @@
 #include "views/completeness.h"
 
 /* Without reading the calls: a process has a chunk once it has made one. */
-static bool has_calls(struct recording *recording, const char *launch)
+static bool has_calls(struct recording *recording)
 {
     bool found = false;
     ARRAY_EACH(process, recording->processes) {
-        if (strcmp((*process)->control.launch, launch) != 0)
-            continue;
         struct chunk chunk = chunk_map_next(*process, &(struct chunk_place){0});
         found |= chunk.header != NULL;
         chunk_unmap(&chunk);
@@ -24,10 +22,10 @@ static bool has_calls(struct recording *recording, const char *launch)
 static int report(const struct launcher *launcher, const struct options *options,
                   struct error *error)
 {
-    struct recording *recording = recording_open(launcher->folder, error);
-    if (!recording)
+    if (!recording_check_format(launcher->folder, error))
         return EXIT_TOOL_FAILED;
-    bool recorded = has_calls(recording, launcher->name);
+    struct recording *recording = launcher_open_own(launcher);
+    bool recorded = has_calls(recording);
     struct text out = text_to_file(STDERR_FILENO);
     text_faults(&out, recording);
     if (!recorded)
@@ -50,6 +48,7 @@ static int run(struct options *options, enum view_format format, struct error *e
                        STACKS_OBJECTS, error)) {
         launcher_leave_streams();
         launcher_wait(&launcher, true);
+        launcher_finish(&launcher);
         status = report(&launcher, options, error);
     }
     status = launcher.status ? launcher.status : status;

@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/list.h"
 #include "cli/lockstep.h"
 #include "views/completeness.h"
@@ -147,9 +146,6 @@ int sycl_tool_run(const struct cli_command *command, const struct sycl_tool *too
     } else {
         fputs("Failed to launch target application. Error code -1\n", stderr);
     }
-    struct error ignored;
-    if (launcher.folder)
-        file_remove_tree(launcher.folder, &ignored);
     launcher_free(&launcher);
     free(options.apis);
     free(nearby);
