@@ -21,11 +21,14 @@ find_path(UTHASH_DIRECTORY uthash.h)
 find_path(BSD_DIRECTORY bsd/sys/tree.h)
 find_path(JANSSON_DIRECTORY jansson.h)
 find_library(JANSSON_LIBRARY jansson)
-if(NOT UTHASH_DIRECTORY OR NOT BSD_DIRECTORY OR NOT JANSSON_DIRECTORY OR NOT JANSSON_LIBRARY)
-  message(FATAL_ERROR "uthash, libbsd's tree.h or jansson was not found. On Debian and Ubuntu, "
-                      "install uthash-dev, libbsd-dev and libjansson-dev.")
+find_path(ZSTD_DIRECTORY zstd.h)
+find_library(ZSTD_LIBRARY zstd)
+if(NOT UTHASH_DIRECTORY OR NOT BSD_DIRECTORY OR NOT JANSSON_DIRECTORY OR NOT JANSSON_LIBRARY
+   OR NOT ZSTD_DIRECTORY OR NOT ZSTD_LIBRARY)
+  message(FATAL_ERROR "uthash, libbsd's tree.h, jansson or zstd was not found. On Debian and Ubuntu, "
+                      "install uthash-dev, libbsd-dev, libjansson-dev and libzstd-dev.")
 endif()
-include_directories(SYSTEM ${UTHASH_DIRECTORY} ${BSD_DIRECTORY} ${JANSSON_DIRECTORY})
+include_directories(SYSTEM ${UTHASH_DIRECTORY} ${BSD_DIRECTORY} ${JANSSON_DIRECTORY} ${ZSTD_DIRECTORY})
 
 # The program and libxputrace link the same objects. Hidden symbols keep those as fast as a program's.
 function(share_code name)
@@ -47,7 +50,7 @@ add_subdirectory(generator)
 add_subdirectory(src/recorder)
 add_subdirectory(src/gate)
 add_subdirectory(src/symbols)
-add_folder(format schema)
+add_folder(format schema ${ZSTD_LIBRARY})
 add_folder(model format symbols text)
 add_folder(rules model ${JANSSON_LIBRARY})
 add_subdirectory(src/views)

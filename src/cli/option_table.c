@@ -172,6 +172,73 @@ static bool own_frames(struct options *options, const char *value, struct error 
     return true;
 }
 
+static bool set_max_size(struct options *options, const char *value, struct error *error)
+{
+    double bytes;
+    if (!quantity_parse(value, UNIT_BYTES, &bytes) || bytes < 1)
+        return error_set(error, "'%.100s' is no size, such as 200M or 1.5GiB", value);
+    options->max_size = (int64_t)bytes;
+    return true;
+}
+
+/* A bare number is of seconds, as the log shows them. */
+static bool read_time(const char *value, int64_t *time, struct error *error)
+{
+    char *seconds = memory_format("%ss", value);
+    double nanoseconds, count;
+    bool is_read = quantity_parse(quantity_parse(value, UNIT_COUNT, &count) ? seconds : value,
+                                  UNIT_TIME, &nanoseconds);
+    free(seconds);
+    if (is_read)
+        *time = (int64_t)(nanoseconds + 0.5);
+    return is_read || error_set(error, "'%.100s' is no time, such as 1.5, 200ms or 10min", value);
+}
+
+static bool read_span(const char *value, int64_t *time, struct error *error)
+{
+    return read_time(value, time, error) && (*time || error_set(error, "it must be more than 0"));
+}
+
+static bool set_delay(struct options *options, const char *value, struct error *error)
+{
+    return read_time(value, &options->delay, error);
+}
+
+static bool set_duration(struct options *options, const char *value, struct error *error)
+{
+    return read_span(value, &options->duration, error);
+}
+
+static bool set_from(struct options *options, const char *value, struct error *error)
+{
+    return read_time(value, &options->selection.from, error);
+}
+
+static bool set_to(struct options *options, const char *value, struct error *error)
+{
+    return read_span(value, &options->selection.to, error);
+}
+
+static bool set_least_duration(struct options *options, const char *value, struct error *error)
+{
+    return read_time(value, &options->selection.least_duration, error);
+}
+
+static bool add_pids(struct options *options, const char *value, struct error *error)
+{
+    return number_set_parse(&options->selection.pids, value, error);
+}
+
+static bool add_tids(struct options *options, const char *value, struct error *error)
+{
+    return number_set_parse(&options->selection.tids, value, error);
+}
+
+static bool add_ranks(struct options *options, const char *value, struct error *error)
+{
+    return number_set_parse(&options->selection.ranks, value, error);
+}
+
 #define STORE(field) NULL, offsetof(struct options, field)
 
 // clang-format off
@@ -200,11 +267,30 @@ const struct option_row option_rows[] = {
     {"allow-incomplete", 0, FOR_GATES | FOR_DIFF, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},
     {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", set_halt, 0},
 
+    {"pid", 0, FOR_VIEWS, "LIST", "show only these processes", add_pids, 0},
+    {"tid", 0, FOR_VIEWS, "LIST", "show only these threads", add_tids, 0},
+    {"function", 0, FOR_VIEWS, "PATTERNS", "show only calls of these functions, such as 'clEnqueue*'", STORE(selection.functions)},
+    {"class", 0, FOR_VIEWS, "CLASSES", "show only calls of these classes, such as memory,launch", STORE(selection.classes)},
+    {"object", 0, FOR_VIEWS, "OBJECTS", "show only the life of these objects, such as 'buffer#3'", STORE(selection.objects)},
+    {"from", 0, FOR_VIEWS, "TIME", "show only calls from this time on", set_from, 0},
+    {"to", 0, FOR_VIEWS, "TIME", "show only calls up to this time", set_to, 0},
+    {"failed", 0, FOR_VIEWS, NULL, "show only calls that failed", STORE(selection.only_failed)},
+    {"slower-than", 0, FOR_VIEWS, "TIME", "show only calls that took longer", set_least_duration, 0},
+    {"ranks", 0, FOR_PROGRAMS, "LIST", "record or show only these ranks, such as 0,13,20-29", add_ranks, 0},
+
     {"keep", 0, FOR_VIEWS, "DIR", "keep the program's recording in DIR", STORE(keep)},
     {"api", 0, FOR_PROGRAMS, "LIST", "only these APIs: " HOOK_API_NAMES, set_apis, 0},
     {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", set_stacks, 0},
     {"no-device-times", 0, FOR_PROGRAMS, NULL, "do not measure when the device ran each command", STORE(skips_device_times)},
     {"no-fold", 0, FOR_PROGRAMS, NULL, "record each repeated poll and getter, not only their count", STORE(records_repeats)},
+    {"delay", 0, FOR_PROGRAMS, "TIME", "start to record after this time", set_delay, 0},
+    {"duration", 0, FOR_PROGRAMS, "TIME", "record for this long; the program runs on", set_duration, 0},
+    {"capture-range", 0, FOR_PROGRAMS, "NAME", "record only inside this NVTX range", STORE(capture_range)},
+    {"paused", 0, FOR_PROGRAMS, NULL, "record nothing until `xputrace resume`", STORE(starts_paused)},
+    {"max-size", 0, FOR_PROGRAMS, "SIZE", "keep only the newest calls that fit in SIZE", set_max_size, 0},
+    {"no-compress", 0, FOR_PROGRAMS, NULL, "leave the recording as it was written", STORE(skips_packing)},
+    {"no-cache", 0, FOR_PROGRAMS, NULL, "leave no cache of a rank's summary and findings, and use none", STORE(skips_cache)},
+    {"buffer-dir", 0, FOR_RECORD, "DIR", "record in DIR on this node, and move finished parts", STORE(buffer_folder)},
     {"job", 0, FOR_PROGRAMS, "NAME", "join the recording of other launchers of this job", set_job, 0},
     {"require-calls", 0, FOR_PROGRAMS, NULL, "fail if no GPU call was recorded", STORE(requires_calls)},
     {"help", 'h', ~0U, NULL, "show this", STORE(wants_help)},

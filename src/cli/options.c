@@ -5,7 +5,7 @@
 #include "base/nearest.h"
 #include "cli/option_table.h"
 
-enum { FIRST_ROW = 256, OPERAND = 1, ROW_LIMIT = 64 };
+enum { FIRST_ROW = 256, OPERAND = 1, ROW_LIMIT = 96 };
 
 static bool is_for(const struct option_row *row, unsigned groups)
 {
@@ -130,6 +130,9 @@ bool options_parse(struct options *options, const struct command_syntax *syntax,
 void options_free(struct options *options)
 {
     free(options->apis);
+    ARRAY_FREE(options->selection.pids);
+    ARRAY_FREE(options->selection.tids);
+    ARRAY_FREE(options->selection.ranks);
     frame_filter_free(options->frames);
     suppressions_free(&options->suppressions);
     thresholds_free(&options->thresholds);

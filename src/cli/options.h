@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "format/layout.h"
+#include "model/selection.h"
 #include "rules/checker.h"
 #include "views/diff/thresholds.h"
 #include "views/summary/parts.h"
@@ -35,6 +36,10 @@ struct options {
     char *apis;      /* its own */
     int stack_level; /* -1 leaves it to the command */
     bool skips_device_times, records_repeats;
+    bool skips_packing, skips_cache, starts_paused;
+    const char *buffer_folder, *capture_range;
+    int64_t max_size, delay, duration; /* bytes and nanoseconds; 0 for none */
+    struct selection selection;        /* its ranks also choose which are recorded */
     bool requires_calls, follows, shows_all, shows_addresses;
     bool has_weight, weighs_device;
     enum split split;

@@ -25,7 +25,8 @@ struct call {
     /* The reader looks ahead, so this and what depends on it are known at the entry already, unless
      * the call is still running then. */
     bool has_returned;
-    bool failed; /* its status is not success; or, without one, it returned NULL */
+    bool is_left_out; /* a filter chose others: the model sees it, and views pass over it */
+    bool failed;      /* its status is not success; or, without one, it returned NULL */
     uint32_t status;
     int64_t begin, end;      /* nanoseconds since the recording began */
     uint32_t stack, site;    /* in its process's table, or 0 */

@@ -13,10 +13,14 @@ enum { FORMAT_VERSION = 1 };
 #define LAUNCH_SUFFIX ".launch"
 #define SCHEMA_SUFFIX ".schema"
 #define PROCESS_SUFFIX ".process"
+#define LINES_SUFFIX ".lines" /* after a launch file's name */
 #define CONTROL_FILE "control"
 #define TABLE_FILE "table"
 #define SEGMENT_SUFFIX ".segment"
 #define SEGMENT_NAME "%06u" SEGMENT_SUFFIX
+/* A finished segment, compressed. Where both are there, they hold the same. */
+#define PACKED_SUFFIX ".packed"
+#define PACKED_NAME "%06u" PACKED_SUFFIX
 /* An empty segment that the launcher has ready, after its launch file's name. No reader needs it.
  */
 #define SPARE_NAME "%s.%u.spare"
@@ -27,7 +31,7 @@ enum { SPARE_COUNT = 2 };
 /* "XPUL", "XPUP" and "XPUC". Each is stored last, once the rest of its header is there. */
 enum { LAUNCH_MAGIC = 0x4c555058, CONTROL_MAGIC = 0x50555058, CHUNK_MAGIC = 0x43555058 };
 
-enum { NAME_SIZE = 256 };
+enum { NAME_SIZE = 256, HEARTBEAT_PATIENCE_SECONDS = 60 };
 
 struct clock_pair {
     uint64_t ticks;
@@ -67,7 +71,18 @@ struct launch_page {
     uint32_t spare_wishes; /* a hook adds to it when it would soon like a spare segment */
     /* In lockstep, a thread also waits at exits and in nested calls, and flushes stdout first. */
     uint32_t orders_output;
-    uint8_t reserved[640];
+    uint32_t window;      /* why calls are not recorded now; window.h has its bits */
+    uint32_t window_bell; /* added to, and woken, when `window_end` is set */
+    /* Of CLOCK_MONOTONIC, a length, and when that runs out; 0 for none. */
+    uint64_t window_delay_end, window_duration, window_end;
+    uint64_t lost_calls;    /* of processes that have no control page to count them in */
+    uint64_t dropped_calls; /* of processes that were dropped whole */
+    /* Only in a copy of a page that is mapped on `host`: the real time when it was made. */
+    uint64_t heartbeat;
+    char capture_range[NAME_SIZE]; /* calls are recorded only inside it, unless it is empty */
+    char buffer_folder[NAME_SIZE]; /* where the mapped files are, if not in the recording */
+    uint8_t drops_start;           /* the recording has a size limit */
+    uint8_t reserved[71];
 };
 
 enum process_state {
@@ -76,7 +91,10 @@ enum process_state {
     PROCESS_LEFT_MAIN,
 };
 
-enum { PROCESS_FORKED = 1 };
+enum {
+    PROCESS_FORKED = 1,
+    PROCESS_LOST_EXIT = 2, /* a recorded call's exit found no room, so it looks unfinished */
+};
 
 /* What a process must be able to say even when the disk is full. */
 struct control_page {
@@ -91,7 +109,16 @@ struct control_page {
     uint64_t end_ticks;
     char launch[NAME_SIZE]; /* the launch file's name */
     char command[2048];
-    uint8_t reserved[1728];
+    /* The launcher stores these, the segment last, before it deletes the oldest segments. Of the
+     * calls that began before `dropped_ticks`, a reader gives only those still in flight then. */
+    uint64_t dropped_ticks, dropped_calls;
+    uint32_t dropped_segment; /* this one, and any before it, may be gone */
+    /* A call has been left out by the user's choice, and none has been recorded since. */
+    uint32_t is_outside_window;
+    /* When it first made what can hold later commands back, recorded or not; or 0. */
+    uint64_t hidden_order_ticks;
+    uint32_t runs_elsewhere; /* 1 in a copy that was made while the process ran */
+    uint8_t reserved[1692];
 };
 
 enum table_kind {
@@ -201,6 +228,8 @@ enum record_kind {
     RECORD_STACK,           /* a table number, for the next timed record */
     RECORD_SITE,            /* the same */
     RECORD_COUNT,           /* a `struct record_count` */
+    /* Its process has left calls out. A time follows, as in a timed record. */
+    RECORD_WINDOW,
     /* From here on, records are timed. Function `index` of a schema has the kinds
      * first_kind + 2 * index for its entry or note, and one more for its exit. */
     RECORD_FIRST_TIMED = 256,

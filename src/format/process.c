@@ -61,8 +61,9 @@ void process_note_damage(struct process *process, const char *cause)
 
 void process_add_folded(struct process *process, const struct record_count *count)
 {
-    struct folded more = {process_function(process, count->kind), count->status,
-                          __atomic_load_n(&count->count, __ATOMIC_RELAXED)};
+    struct folded more = {.function = process_function(process, count->kind),
+                          .status = count->status,
+                          .count = __atomic_load_n(&count->count, __ATOMIC_RELAXED)};
     if (!more.function || more.function->is_note || !more.count)
         return;
     process->calls += more.count;
@@ -177,7 +178,8 @@ enum process_ending process_ending(const struct process *process)
 
 bool process_is_whole(const struct process *process)
 {
-    return !process->control.lost_calls && !process->is_damaged && !process->problems.count;
+    return !process->control.lost_calls && !(process->control.flags & PROCESS_LOST_EXIT) &&
+           !process->is_damaged && !process->problems.count;
 }
 
 int64_t process_now(const struct process *process)

@@ -18,6 +18,7 @@ struct folded {
     const struct function *function;
     uint32_t status;
     uint64_t count;
+    bool is_left_out; /* see struct call */
 };
 
 struct process {
@@ -27,6 +28,7 @@ struct process {
     struct control_page control; /* a copy, with its strings terminated */
     bool is_running, is_damaged, has_notes;
     uint64_t calls;              /* read so far */
+    uint64_t calls_skipped;      /* still there, but older than what was dropped */
     ARRAY(char *) problems;      /* the hooks' own words on what they could not record */
     ARRAY(char *) notices;       /* and on what else the user should know */
     ARRAY(struct folded) folded; /* whole at its end; `calls` has them too */

@@ -185,9 +185,13 @@ static void remember(struct executions *executions, struct ledger *ledger,
                      const struct action *action)
 {
     const struct call *call = action->call, *top = call;
-    while (top->is_beneath)
+    bool is_left_out = call->is_left_out && !executions->takes_all;
+    while (top->is_beneath) {
         top = top->parent;
+        is_left_out &= top->is_left_out || ((struct action *)top->model)->space->is_hidden;
+    }
     const struct action *outer = top->model;
+    bool is_hidden = outer->space->is_hidden || is_left_out;
     struct submission *submission = find(ledger, call->thread->number, call->sequence);
     if (submission) /* only in a damaged recording */
         forget(ledger, submission);
@@ -195,10 +199,9 @@ static void remember(struct executions *executions, struct ledger *ledger,
     *submission = (struct submission){
         .key = {call->thread->number, call->sequence},
         .submitter = {origin_of(top), top->thread->number, top->thread->tid, top->sequence,
-                      executions->tag && !outer->space->is_hidden
-                          ? executions->tag(executions->context, outer)
-                          : 0},
-        .is_hidden = outer->space->is_hidden,
+                      executions->tag && !is_hidden ? executions->tag(executions->context, outer)
+                                                    : 0},
+        .is_hidden = is_hidden,
         .queue = object_hold(outer->queue ? outer->queue : action->queue),
         .entered = call->begin,
         .returned = INT64_MAX,

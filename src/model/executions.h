@@ -37,12 +37,13 @@ struct execution {
     struct submitter submitter;
 };
 
-/* The view sets the first three members, and leaves the rest zero. */
+/* The view sets the first four members, and leaves the rest zero. */
 struct executions {
     void *context;
     void (*executed)(void *context, const struct execution *execution);
     /* Gives a submitter its tag, during the call. May be NULL, and may be asked twice. */
     uint64_t (*tag)(void *context, const struct action *action);
+    bool takes_all; /* also the work of calls that a filter left out */
 
     uint64_t timed;
     uint64_t dropped;     /* times that cannot be right, or whose call is not known */

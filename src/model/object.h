@@ -14,11 +14,12 @@ struct origin {
     const struct function *function;
     int64_t time;
     uint32_t stack, site;
+    bool is_left_out; /* see struct call */
 };
 
 static inline struct origin origin_of(const struct call *call)
 {
-    return (struct origin){call->function, call->begin, call->stack, call->site};
+    return (struct origin){call->function, call->begin, call->stack, call->site, call->is_left_out};
 }
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_SHARED, MEMORY_HOST, MEMORY_KINDS };

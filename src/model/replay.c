@@ -288,6 +288,8 @@ bool replay_run(struct replay *replay)
             leave(replay, event.call);
         else if (event.kind == EVENT_PROCESS_BEGIN)
             begin_process(replay, event.process);
+        else if (event.kind == EVENT_GAP)
+            TELL(replay, gap, event.process->model);
         else if (event.kind == EVENT_PROCESS_END)
             end_process(replay, event.process);
         else if (event.kind != EVENT_ENTRY)

@@ -21,6 +21,8 @@ struct observer {
     /* At its exit, once the model has taken it in. */
     void (*after)(struct observer *, const struct action *);
     void (*process_end)(struct observer *, struct process_model *);
+    /* Calls are missing here. The model has not yet forgotten what came before. */
+    void (*gap)(struct observer *, struct process_model *);
 };
 
 struct replay;

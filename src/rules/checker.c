@@ -156,7 +156,11 @@ static void end_process(struct observer *observer, struct process_model *process
 struct checker *checker_new(const struct checker_options *options)
 {
     struct checker *checker = NEW(struct checker);
-    checker->observer = (struct observer){MODEL_ORDER, begin_process, before, after, end_process};
+    checker->observer = (struct observer){.depth = MODEL_ORDER,
+                                          .process_begin = begin_process,
+                                          .before = before,
+                                          .after = after,
+                                          .process_end = end_process};
     checker->options = *options;
     if (!options->skips_default_suppressions)
         suppressions_load_defaults(&checker->default_suppressions);

@@ -1,7 +1,6 @@
 #include "views/diff/thresholds.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -24,16 +23,6 @@ const struct metric_row metrics[] = {
     {"new-errors", NULL, UNIT_COUNT, DIFF_TABLES, 0},
     {"parting", NULL, UNIT_COUNT, DIFF_TABLES, 0},
 };
-
-static const struct {
-    const char *name;
-    enum unit unit;
-    double factor;
-} suffixes[] = {
-    {"", UNIT_COUNT, 1}, {"", UNIT_BYTES, 1}, {"B", UNIT_BYTES, 1},
-    {"KiB", UNIT_BYTES, 1 << 10}, {"MiB", UNIT_BYTES, 1 << 20}, {"GiB", UNIT_BYTES, 1 << 30},
-    {"ns", UNIT_TIME, 1}, {"us", UNIT_TIME, 1e3}, {"ms", UNIT_TIME, 1e6}, {"s", UNIT_TIME, 1e9},
-};
 // clang-format on
 
 static bool parse_metric(struct threshold *threshold, const char *name, struct error *error)
@@ -54,19 +43,14 @@ static bool parse_growth(struct threshold *threshold, const char *amount, struct
 {
     static const char *const examples[] = {"0, 100 or 10%", "4096, 1MiB or 10%", "5ms or 10%"};
     const struct metric_row *metric = &metrics[threshold->metric];
-    char *suffix;
-    threshold->growth = strtod(amount, &suffix);
-    if (suffix != amount && isfinite(threshold->growth) && threshold->growth >= 0) {
-        suffix += strspn(suffix, " ");
-        if ((threshold->is_percent = strcmp(suffix, "%") == 0) || (!threshold->growth && !*suffix))
-            return true;
-        for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-            if (suffixes[i].unit == metric->unit && strcasecmp(suffix, suffixes[i].name) == 0) {
-                threshold->growth *= suffixes[i].factor;
-                return true;
-            }
-        }
-    }
+    char *number = memory_string(amount), *last = number + strlen(number) - (*number != 0);
+    if ((threshold->is_percent = *last == '%'))
+        *last = '\0';
+    bool is_read = quantity_parse(number, threshold->is_percent ? UNIT_COUNT : metric->unit,
+                                  &threshold->growth);
+    free(number);
+    if (is_read)
+        return true;
     return error_set(error, "'%.100s' is no growth of %s, such as %s", amount, metric->name,
                      examples[metric->unit]);
 }

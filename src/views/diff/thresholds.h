@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/quantity.h"
 
-enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_TIME };
 enum diff_table { TABLE_OF_CALLS, TABLE_OF_KERNELS, TABLE_OF_TRANSFERS, DIFF_TABLES };
 /* The amount is a call's errors, or a transfer's bytes. */
 enum row_figure { FIGURE_COUNT, FIGURE_AMOUNT, FIGURE_TIME, ROW_FIGURES };

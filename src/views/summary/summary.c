@@ -101,7 +101,7 @@ static void count_call(struct observer *observer, const struct action *action)
     const struct call *call = action->call;
     executions_after(&summary->executions, action);
     parts_learn(&summary->parts, action);
-    if (call->function->is_note)
+    if (call->function->is_note || call->is_left_out)
         return;
     struct call_row *row = call_row_of(summary, call->function);
     uint64_t time = call->has_returned ? call->end - call->begin : 0;
@@ -208,7 +208,7 @@ static void end_process(struct observer *observer, struct process_model *model)
         raise_to(&summary->peak[kind], model->memory[kind].peak);
     raise_to(&summary->peak_of_all, model->all_memory.peak);
     ARRAY_EACH(folded, model->process->folded) {
-        if (space_of(model, folded->function->schema)->is_hidden)
+        if (folded->is_left_out || space_of(model, folded->function->schema)->is_hidden)
             continue;
         struct call_row *row = call_row_of(summary, folded->function);
         row->count += folded->count;
@@ -266,7 +266,11 @@ struct summary *summary_new(const struct view_options *options, enum split split
 {
     struct summary *summary = NEW(struct summary);
     summary->view = (struct view){
-        .observer = {MODEL_OBJECTS, begin_process, enter_call, count_call, end_process},
+        .observer = {.depth = MODEL_OBJECTS,
+                     .process_begin = begin_process,
+                     .before = enter_call,
+                     .after = count_call,
+                     .process_end = end_process},
         .options = *options,
         .finish = finish,
         .free = summary_free,
