@@ -9,27 +9,14 @@
 #include "cli/commands/command.h"
 #include "views/completeness.h"
 
-static const struct cli_command *const commands[] = {
-    &command_run,   &command_record, &command_log,        &command_summary,
-    &command_check, &command_export, &command_report,     &command_diff,
-    &command_rules, &command_doctor, &command_sycl_trace, &command_sycl_sanitize,
-};
-
-static const char *const format_names[FORMATS] = {
-    [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",         [FORMAT_CSV] = "csv",
-    [FORMAT_SARIF] = "sarif", [FORMAT_PERFETTO] = "perfetto", [FORMAT_CHROME] = "chrome",
-    [FORMAT_JSONL] = "jsonl", [FORMAT_SQLITE] = "sqlite",     [FORMAT_FOLDED] = "folded",
-    [FORMAT_DOT] = "dot",     [FORMAT_PROGRAMS] = "programs",
-};
-
 static void print_overview(struct text *out)
 {
     text_add(out, "Traces and checks SYCL, OpenCL, CUDA and Level Zero programs.\n\n"
                   "Usage: xputrace PROGRAM [ARGS...]\n"
                   "       xputrace COMMAND [OPTIONS] RECORDING\n"
                   "       xputrace COMMAND [OPTIONS] -- PROGRAM [ARGS...]\n\nCommands:\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        text_format(out, "  %-14s %s\n", commands[i]->syntax.name, commands[i]->summary);
+    for (size_t i = 0; i < cli_command_count; i++)
+        text_format(out, "  %-14s %s\n", cli_commands[i]->syntax.name, cli_commands[i]->summary);
     text_add(
         out,
         "\nExamples:\n"
@@ -39,24 +26,13 @@ static void print_overview(struct text *out)
         "\n`xputrace COMMAND --help` has a command's options; `xputrace --version` the version.\n");
 }
 
-static void print_formats(struct text *out, const struct cli_command *command)
-{
-    const char *separator = "";
-    for (size_t i = 0; i < COUNT_OF(format_names); i++) {
-        if (command->formats >> i & 1) {
-            text_format(out, "%s%s", separator, format_names[i]);
-            separator = ", ";
-        }
-    }
-}
-
 static void print_help(struct text *out, const struct cli_command *command)
 {
     text_format(out, "Usage: xputrace %s %s\n\n%s", command->syntax.name, command->usage,
                 command->description);
     if (command->formats) {
         text_add(out, "\nFormats: ");
-        print_formats(out, command);
+        command_print_formats(out, command);
         text_end_line(out);
     }
     text_add(out, "\nOptions:\n");
@@ -67,12 +43,12 @@ static void print_help(struct text *out, const struct cli_command *command)
 static bool choose_format(const struct cli_command *command, const char *name,
                           enum view_format *format, struct error *error)
 {
-    for (*format = 0; *format < COUNT_OF(format_names); ++*format)
+    for (*format = 0; *format < FORMATS; ++*format)
         if (!command->formats || ((command->formats >> *format & 1) &&
                                   (!name || strcasecmp(name, format_names[*format]) == 0)))
             return true;
     struct text names = {0};
-    print_formats(&names, command);
+    command_print_formats(&names, command);
     error_set(error, "%s has no format '%.100s'; it has %.*s", command->syntax.name, name,
               (int)names.size, names.data);
     text_free(&names);
@@ -99,9 +75,9 @@ static int run_command(const struct cli_command *command, char **arguments, stru
 
 static const struct cli_command *find_command(const char *name)
 {
-    for (size_t i = 0; name && i < COUNT_OF(commands); i++)
-        if (strcmp(commands[i]->syntax.name, name) == 0)
-            return commands[i];
+    for (size_t i = 0; name && i < cli_command_count; i++)
+        if (strcmp(cli_commands[i]->syntax.name, name) == 0)
+            return cli_commands[i];
     return NULL;
 }
 
@@ -110,8 +86,8 @@ static int run_program(char **arguments, struct text *out, struct error *error)
 {
     int status = run_command(&command_run, arguments, out, error);
     struct nearest nearest = {.typed = arguments[0]};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        nearest_offer(&nearest, commands[i]->syntax.name);
+    for (size_t i = 0; i < cli_command_count; i++)
+        nearest_offer(&nearest, cli_commands[i]->syntax.name);
     if (status == EXIT_NOT_FOUND && error->message[0] && nearest.distance <= 2 &&
         !strchr(arguments[0], '/'))
         error_set(error,

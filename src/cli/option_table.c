@@ -7,6 +7,12 @@
 #include "cli/hooks.h"
 #include "cli/rcp_rules.h"
 
+#define STACK_CHOICES "none, objects, commands, all"
+#define SPLIT_CHOICES "shape, size, device, queue, range, context"
+#define WEIGHT_CHOICES "host, device"
+#define FAIL_ON_CHOICES "error, warning, advice, never"
+#define HALT_CHOICES "end, stop"
+
 /* Its place among the words, or -1 with an error that lists them. */
 static int choose(const char *value, const char *words, struct error *error)
 {
@@ -23,19 +29,18 @@ static int choose(const char *value, const char *words, struct error *error)
 
 static bool set_stacks(struct options *options, const char *value, struct error *error)
 {
-    return (options->stack_level = choose(value, "none, objects, commands, all", error)) >= 0;
+    return (options->stack_level = choose(value, STACK_CHOICES, error)) >= 0;
 }
 
 static bool set_split(struct options *options, const char *value, struct error *error)
 {
-    options->split =
-        SPLIT_SHAPE + choose(value, "shape, size, device, queue, range, context", error);
+    options->split = SPLIT_SHAPE + choose(value, SPLIT_CHOICES, error);
     return options->split != SPLIT_NONE;
 }
 
 static bool set_weight(struct options *options, const char *value, struct error *error)
 {
-    int choice = choose(value, "host, device", error);
+    int choice = choose(value, WEIGHT_CHOICES, error);
     options->weighs_device = choice == 1;
     return options->has_weight = choice >= 0;
 }
@@ -114,7 +119,7 @@ static bool choose_rcp_rules(struct options *options, const char *value, struct 
 
 static bool set_fail_on(struct options *options, const char *value, struct error *error)
 {
-    int choice = choose(value, "error, warning, advice, never", error);
+    int choice = choose(value, FAIL_ON_CHOICES, error);
     options->never_fails = choice == SEVERITIES;
     options->fail_on = choice;
     return choice >= 0;
@@ -137,7 +142,7 @@ static bool set_error_status(struct options *options, const char *value, struct 
 
 static bool set_halt(struct options *options, const char *value, struct error *error)
 {
-    options->halt = HALT_END + (value ? choose(value, "end, stop", error) : 0);
+    options->halt = HALT_END + (value ? choose(value, HALT_CHOICES, error) : 0);
     return options->halt != HALT_NEVER;
 }
 
@@ -239,7 +244,7 @@ static bool add_ranks(struct options *options, const char *value, struct error *
     return number_set_parse(&options->selection.ranks, value, error);
 }
 
-#define STORE(field) NULL, offsetof(struct options, field)
+#define STORE(field) .offset = offsetof(struct options, field)
 
 // clang-format off
 const struct option_row option_rows[] = {
@@ -249,49 +254,49 @@ const struct option_row option_rows[] = {
     {"follow", 'f', FOR_LOG, NULL, "go on while the recording is being written", STORE(follows)},
     {"verbose", 'v', FOR_LOG | FOR_TABLES | FOR_GATES, NULL, "cut nothing short", STORE(shows_all)},
     {"addresses", 0, FOR_LOG, NULL, "show addresses in place of objects' numbers", STORE(shows_addresses)},
-    {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue, range or context", set_split, 0},
-    {"weight", 0, FOR_EXPORTS, "TIME", "what a folded stack weighs: host (the default) or device time", set_weight, 0},
+    {"by", 0, FOR_SUMMARY, "WHAT", "split rows by shape, size, device, queue, range or context", .set = set_split, .choices = SPLIT_CHOICES},
+    {"weight", 0, FOR_EXPORTS, "TIME", "what a folded stack weighs: host (the default) or device time", .set = set_weight, .choices = WEIGHT_CHOICES},
 
-    {"enable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "use only these rules or severities; after --disable, these too", enable, 0},
-    {"disable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "leave these rules or severities out", disable, 0},
-    {"rcp-rules", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "choose rules by a rules file of RCP's analyzer", choose_rcp_rules, 0},
-    {"suppressions", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "hide the findings that FILE names", add_suppressions, 0},
+    {"enable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "use only these rules or severities; after --disable, these too", .set = enable},
+    {"disable", 0, FOR_FINDINGS | FOR_DIFF, "RULES", "leave these rules or severities out", .set = disable},
+    {"rcp-rules", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "choose rules by a rules file of RCP's analyzer", .set = choose_rcp_rules},
+    {"suppressions", 0, FOR_FINDINGS | FOR_DIFF, "FILE", "hide the findings that FILE names", .set = add_suppressions},
     {"no-default-suppressions", 0, FOR_FINDINGS, NULL, "also show what frameworks keep until exit", STORE(skips_default_suppressions)},
-    {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", generate_suppressions, 0},
-    {"baseline", 0, FOR_FINDINGS, "FILE", "hide the findings of an earlier --format json", add_baseline, 0},
-    {"skip-frames", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is not your own code", skip_frames, 0},
-    {"own", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is your own code", own_frames, 0},
-    {"fail-on", 0, FOR_GATES, "SEVERITY", "fail on error (the default), warning, advice, or never", set_fail_on, 0},
-    {"fail-if", 0, FOR_DIFF, "CONDITIONS", "fail if one of these holds; with commas between", add_thresholds, 0},
-    {"error-exitcode", 0, FOR_FINDINGS | FOR_DIFF, "N", "fail with status N, not 1", set_error_status, 0},
+    {"gen-suppressions", 0, FOR_GATES, "[=FILE]", "write suppressions for all findings", .set = generate_suppressions},
+    {"baseline", 0, FOR_FINDINGS, "FILE", "hide the findings of an earlier --format json", .set = add_baseline},
+    {"skip-frames", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is not your own code", .set = skip_frames},
+    {"own", 0, FOR_FINDINGS | FOR_SUMMARY | FOR_DIFF, "PATTERN", "this function, file or module is your own code", .set = own_frames},
+    {"fail-on", 0, FOR_GATES, "SEVERITY", "fail on error (the default), warning, advice, or never", .set = set_fail_on, .choices = FAIL_ON_CHOICES},
+    {"fail-if", 0, FOR_DIFF, "CONDITIONS", "fail if one of these holds; with commas between", .set = add_thresholds},
+    {"error-exitcode", 0, FOR_FINDINGS | FOR_DIFF, "N", "fail with status N, not 1", .set = set_error_status},
     {"allow-incomplete", 0, FOR_GATES | FOR_DIFF, NULL, "pass although calls were lost or a hook failed", STORE(allows_incomplete)},
-    {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", set_halt, 0},
+    {"halt-on-error", 0, FOR_FINDINGS, "[=stop]", "end the program before a faulty call, or stop it for gdb", .set = set_halt, .choices = HALT_CHOICES},
 
-    {"pid", 0, FOR_VIEWS, "LIST", "show only these processes", add_pids, 0},
-    {"tid", 0, FOR_VIEWS, "LIST", "show only these threads", add_tids, 0},
+    {"pid", 0, FOR_VIEWS, "LIST", "show only these processes", .set = add_pids},
+    {"tid", 0, FOR_VIEWS, "LIST", "show only these threads", .set = add_tids},
     {"function", 0, FOR_VIEWS, "PATTERNS", "show only calls of these functions, such as 'clEnqueue*'", STORE(selection.functions)},
     {"class", 0, FOR_VIEWS, "CLASSES", "show only calls of these classes, such as memory,launch", STORE(selection.classes)},
     {"object", 0, FOR_VIEWS, "OBJECTS", "show only the life of these objects, such as 'buffer#3'", STORE(selection.objects)},
-    {"from", 0, FOR_VIEWS, "TIME", "show only calls from this time on", set_from, 0},
-    {"to", 0, FOR_VIEWS, "TIME", "show only calls up to this time", set_to, 0},
+    {"from", 0, FOR_VIEWS, "TIME", "show only calls from this time on", .set = set_from},
+    {"to", 0, FOR_VIEWS, "TIME", "show only calls up to this time", .set = set_to},
     {"failed", 0, FOR_VIEWS, NULL, "show only calls that failed", STORE(selection.only_failed)},
-    {"slower-than", 0, FOR_VIEWS, "TIME", "show only calls that took longer", set_least_duration, 0},
-    {"ranks", 0, FOR_PROGRAMS, "LIST", "record or show only these ranks, such as 0,13,20-29", add_ranks, 0},
+    {"slower-than", 0, FOR_VIEWS, "TIME", "show only calls that took longer", .set = set_least_duration},
+    {"ranks", 0, FOR_PROGRAMS, "LIST", "record or show only these ranks, such as 0,13,20-29", .set = add_ranks},
 
     {"keep", 0, FOR_VIEWS, "DIR", "keep the program's recording in DIR", STORE(keep)},
-    {"api", 0, FOR_PROGRAMS, "LIST", "only these APIs: " HOOK_API_NAMES, set_apis, 0},
-    {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", set_stacks, 0},
+    {"api", 0, FOR_PROGRAMS, "LIST", "only these APIs: " HOOK_API_NAMES, .set = set_apis, .choices = HOOK_API_NAMES},
+    {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", .set = set_stacks, .choices = STACK_CHOICES},
     {"no-device-times", 0, FOR_PROGRAMS, NULL, "do not measure when the device ran each command", STORE(skips_device_times)},
     {"no-fold", 0, FOR_PROGRAMS, NULL, "record each repeated poll and getter, not only their count", STORE(records_repeats)},
-    {"delay", 0, FOR_PROGRAMS, "TIME", "start to record after this time", set_delay, 0},
-    {"duration", 0, FOR_PROGRAMS, "TIME", "record for this long; the program runs on", set_duration, 0},
+    {"delay", 0, FOR_PROGRAMS, "TIME", "start to record after this time", .set = set_delay},
+    {"duration", 0, FOR_PROGRAMS, "TIME", "record for this long; the program runs on", .set = set_duration},
     {"capture-range", 0, FOR_PROGRAMS, "NAME", "record only inside this NVTX range", STORE(capture_range)},
     {"paused", 0, FOR_PROGRAMS, NULL, "record nothing until `xputrace resume`", STORE(starts_paused)},
-    {"max-size", 0, FOR_PROGRAMS, "SIZE", "keep only the newest calls that fit in SIZE", set_max_size, 0},
+    {"max-size", 0, FOR_PROGRAMS, "SIZE", "keep only the newest calls that fit in SIZE", .set = set_max_size},
     {"no-compress", 0, FOR_PROGRAMS, NULL, "leave the recording as it was written", STORE(skips_packing)},
     {"no-cache", 0, FOR_PROGRAMS, NULL, "leave no cache of a rank's summary and findings, and use none", STORE(skips_cache)},
     {"buffer-dir", 0, FOR_RECORD, "DIR", "record in DIR on this node, and move finished parts", STORE(buffer_folder)},
-    {"job", 0, FOR_PROGRAMS, "NAME", "join the recording of other launchers of this job", set_job, 0},
+    {"job", 0, FOR_PROGRAMS, "NAME", "join the recording of other launchers of this job", .set = set_job},
     {"require-calls", 0, FOR_PROGRAMS, NULL, "fail if no GPU call was recorded", STORE(requires_calls)},
     {"help", 'h', ~0U, NULL, "show this", STORE(wants_help)},
 };

@@ -1,4 +1,4 @@
-/* The rows of the table of options. Private to the parser. */
+/* The rows of the table of options. For the parser, the man page and the completions. */
 #ifndef CLI_OPTION_TABLE_H
 #define CLI_OPTION_TABLE_H
 
@@ -13,9 +13,15 @@ struct option_row {
     /* One of these: a function, or where to store the value, or `true` if it takes none. */
     bool (*set)(struct options *options, const char *value, struct error *error);
     size_t offset;
+    const char *choices; /* with commas between; NULL if the value is not one of a few words */
 };
 
 extern const struct option_row option_rows[];
 extern const size_t option_row_count;
+
+static inline bool option_is_for(const struct option_row *row, unsigned groups)
+{
+    return (row->groups & groups) || row->groups == ~0U;
+}
 
 #endif

@@ -7,11 +7,6 @@
 
 enum { FIRST_ROW = 256, OPERAND = 1, ROW_LIMIT = 96 };
 
-static bool is_for(const struct option_row *row, unsigned groups)
-{
-    return (row->groups & groups) || row->groups == ~0U;
-}
-
 /* The tables of getopt_long, for one command. */
 struct syntax_tables {
     struct option words[ROW_LIMIT];
@@ -25,7 +20,7 @@ static void make_tables(struct syntax_tables *tables, unsigned groups)
     struct option *word = tables->words;
     for (size_t i = 0; i < option_row_count; i++) {
         const struct option_row *row = &option_rows[i];
-        if (!is_for(row, groups))
+        if (!option_is_for(row, groups))
             continue;
         int takes = !row->value            ? no_argument
                     : row->value[0] == '[' ? optional_argument
@@ -42,7 +37,7 @@ static const struct option_row *row_of(int code, unsigned groups)
 {
     for (size_t i = 0; i < option_row_count; i++)
         if (code == FIRST_ROW + (int)i ||
-            (code == option_rows[i].letter && is_for(&option_rows[i], groups)))
+            (code == option_rows[i].letter && option_is_for(&option_rows[i], groups)))
             return &option_rows[i];
     return NULL;
 }
@@ -73,7 +68,7 @@ static bool refuse(const struct command_syntax *syntax, int code, const char *ty
     char *name = memory_copy(typed + strspn(typed, "-"), strcspn(typed + strspn(typed, "-"), "="));
     struct nearest nearest = {.typed = name};
     for (size_t i = 0; i < option_row_count; i++)
-        if (is_for(&option_rows[i], syntax->groups))
+        if (option_is_for(&option_rows[i], syntax->groups))
             nearest_offer(&nearest, option_rows[i].name);
     free(name);
     if (nearest.distance > 2 || typed[1] != '-')
@@ -143,7 +138,7 @@ void options_print_help(struct text *out, unsigned groups)
 {
     enum { HELP_COLUMN = 30 };
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
-        if (!is_for(row, groups))
+        if (!option_is_for(row, groups))
             continue;
         size_t start = out->size;
         text_format(out, row->letter ? "  -%c, " : "      ", row->letter);

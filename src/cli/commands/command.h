@@ -1,4 +1,4 @@
-/* One command of xputrace. Each is a file, and a row in main.c. */
+/* One command of xputrace. Each is a file, and a row in command.c. */
 #ifndef CLI_COMMANDS_COMMAND_H
 #define CLI_COMMANDS_COMMAND_H
 
@@ -19,6 +19,13 @@ struct cli_command {
 extern const struct cli_command command_run, command_record, command_log, command_summary,
     command_check, command_export, command_report, command_diff, command_rules, command_doctor,
     command_sycl_trace, command_sycl_sanitize;
+
+extern const struct cli_command *const cli_commands[];
+extern const size_t cli_command_count;
+extern const char *const format_names[FORMATS];
+
+/* With commas between. */
+void command_print_formats(struct text *out, const struct cli_command *command);
 
 #define SOURCE_USAGE "[OPTIONS] RECORDING | [OPTIONS] -- PROGRAM [ARGS...]"
 
