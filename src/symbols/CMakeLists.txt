@@ -24,5 +24,7 @@ target_include_directories(symbols SYSTEM PRIVATE ${DW_INCLUDE_DIRECTORY})
 target_link_libraries(symbols
   PUBLIC base
   PRIVATE ${DW_LIBRARY} ${ELF_LIBRARY} ${CXXABI_LIBRARY} Threads::Threads ZLIB::ZLIB)
+# For the limit in demangle.c.
+target_link_options(symbols PUBLIC LINKER:--wrap=realloc)
 set_source_files_properties(frame_filter.c PROPERTIES
   OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../../share/skip-frames.txt)

@@ -1,6 +1,7 @@
 #include "symbols/demangle.h"
 
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +12,33 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 /* The demangler recurses without limit, at worst once for each character. */
 enum { STACK_PER_CHARACTER = 1024, LONGEST_ON_OWN_STACK = 2048 };
 
+/* A name may refer back to its own parts, so 300 characters can stand for terabytes. The demangler
+ * has no limit but a failed realloc, at which it ends the process. So the linker leads that here. */
+enum { TEXT_LIMIT = 16 << 20 };
+static __thread jmp_buf *escape;
+
+void *real_realloc(void *block, size_t size) __asm__("__real_realloc");
+void *limited_realloc(void *block, size_t size) __asm__("__wrap_realloc");
+
+void *limited_realloc(void *block, size_t size)
+{
+    if (size <= TEXT_LIMIT || !escape)
+        return real_realloc(block, size);
+    free(block);
+    longjmp(*escape, 1);
+}
+
 static void *run_demangler(void *name)
 {
-    return __cxa_demangle(name, NULL, NULL, NULL);
+    jmp_buf here;
+    if (setjmp(here)) {
+        escape = NULL;
+        return NULL;
+    }
+    escape = &here;
+    char *text = __cxa_demangle(name, NULL, NULL, NULL);
+    escape = NULL;
+    return text;
 }
 
 /* NULL if the name is malformed, or if there is no room for such a stack. */
