@@ -67,15 +67,10 @@ static bool is_live(const char *path)
     return is_locked;
 }
 
-/* As a launcher leaves a file if it is killed before it has written to it. */
 static bool is_blank(const char *folder, const char *name)
 {
-    struct error ignored;
-    size_t size = 0;
     char *path = memory_format("%s/%s", folder, name);
-    char *bytes = file_read(path, sizeof(struct launch_page), &size, &ignored);
-    bool is = bytes && (!size || (size == sizeof(struct launch_page) && !bytes[0]));
-    free(bytes);
+    bool is = recording_page_is_blank(path);
     free(path);
     return is;
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "format/clock.h"
 #include "format/recording.h"
 
@@ -14,6 +15,9 @@ static bool read_control(struct process *process)
     bool whole = recording_read_page(path, CONTROL_MAGIC, page, sizeof *page, &process->is_running);
     free(path);
     page->launch[sizeof page->launch - 1] = page->command[sizeof page->command - 1] = '\0';
+    if (whole && !process->launch && file_has_suffix(page->launch, LAUNCH_SUFFIX))
+        process->launch = map_get_string(&process->recording->known_names, page->launch);
+    process->is_running |= page->runs_elsewhere && process->launch && process->launch->is_running;
     return whole;
 }
 
@@ -33,11 +37,7 @@ struct process *process_open(struct recording *recording, const char *name)
     process->recording = recording;
     process->folder = memory_format("%s/%s", recording->path, name);
     process->table.path = memory_format("%s/" TABLE_FILE, process->folder);
-    if (read_control(process))
-        ARRAY_EACH(launch, recording->launches)
-            if (strcmp((*launch)->name, process->control.launch) == 0)
-                process->launch = *launch;
-    if (!process->launch) {
+    if (!read_control(process) || !process->launch) {
         process_free(process);
         return NULL;
     }

@@ -1,6 +1,7 @@
 #include "format/recording.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -9,6 +10,7 @@
 
 #include "base/file.h"
 #include "format/atp/atp.h"
+#include "format/clock.h"
 
 enum { DAMAGE_LIMIT = 16 };
 
@@ -83,6 +85,37 @@ bool recording_read_page(const char *path, uint32_t magic, void *page, size_t si
     return whole;
 }
 
+bool recording_page_is_blank(const char *path)
+{
+    size_t size = 0;
+    uint32_t magic = 1;
+    int file = file_open(path, &size);
+    if (file < 0)
+        return false;
+    bool is_blank = !size || (size == sizeof(struct launch_page) &&
+                              read(file, &magic, sizeof magic) == sizeof magic && !magic);
+    close(file);
+    return is_blank;
+}
+
+/* Nobody locks the copy of a page that is mapped in a buffer. On its own host, the original tells;
+ * elsewhere, the launcher is taken to live while it keeps the copy fresh. */
+static bool runs_elsewhere(const struct launch *launch)
+{
+    const struct launch_page *copy = &launch->page;
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    struct launch_page original;
+    bool is_locked;
+    char *path = memory_format("%s/%s", copy->buffer_folder, launch->name);
+    bool is_here = strcmp(host, copy->host) == 0 &&
+                   recording_read_page(path, LAUNCH_MAGIC, &original, sizeof original, &is_locked);
+    free(path);
+    const uint64_t patience = HEARTBEAT_PATIENCE_SECONDS * 1000000000ULL;
+    return is_here ? is_locked
+                   : clock_nanoseconds(CLOCK_REALTIME) - copy->heartbeat + patience < 2 * patience;
+}
+
 static bool read_launch(const struct recording *recording, struct launch *launch)
 {
     char *path = memory_format("%s/%s", recording->path, launch->name);
@@ -92,6 +125,9 @@ static bool read_launch(const struct recording *recording, struct launch *launch
     page->host[sizeof page->host - 1] = page->job[sizeof page->job - 1] = '\0';
     page->apis[sizeof page->apis - 1] = page->command[sizeof page->command - 1] = '\0';
     page->obstacle[sizeof page->obstacle - 1] = '\0';
+    page->buffer_folder[sizeof page->buffer_folder - 1] = '\0';
+    page->capture_range[sizeof page->capture_range - 1] = '\0';
+    launch->is_running |= whole && page->heartbeat && runs_elsewhere(launch);
     launch->is_running &= page->state != LAUNCH_ENDED;
     return whole;
 }
@@ -112,9 +148,29 @@ static void *add_launch(struct recording *recording, const char *name)
 static void *add_process(struct recording *recording, const char *name)
 {
     struct process *process = process_open(recording, name);
-    if (process)
+    if (!process)
+        return NULL;
+    if (!recording->is_wanted || recording->is_wanted(process, recording->wanted_context))
         ARRAY_PUSH(recording->processes, process);
-    return process;
+    else
+        process_free(process);
+    return recording;
+}
+
+/* A launcher or process that was killed as it began has recorded nothing. */
+static bool was_never_begun(const struct recording *recording, const char *name)
+{
+    char *path = memory_format("%s/%s", recording->path, name),
+         *control = memory_format("%s/" CONTROL_FILE, path),
+         *table = memory_format("%s/" TABLE_FILE, path);
+    bool is_blank = file_has_suffix(name, LAUNCH_SUFFIX)
+                        ? recording_page_is_blank(path)
+                        : access(table, F_OK) != 0 && errno == ENOENT &&
+                              (access(control, F_OK) != 0 || recording_page_is_blank(control));
+    free(path);
+    free(control);
+    free(table);
+    return is_blank;
 }
 
 /* An entry that is not whole yet is tried again next time. Returns how many there are. */
@@ -126,7 +182,7 @@ static size_t add_new(struct recording *recording, const char *suffix,
     ARRAY_EACH(name, names) {
         void **known = map_slot_string(&recording->known_names, *name);
         if (!*known && !(*known = add(recording, *name)))
-            unreadable++;
+            unreadable += !was_never_begun(recording, *name);
     }
     file_names_free(&names);
     return unreadable;
@@ -141,6 +197,20 @@ void recording_refresh(struct recording *recording)
         process_refresh(*process);
     add_new(recording, LAUNCH_SUFFIX, add_launch);
     add_new(recording, PROCESS_SUFFIX, add_process);
+}
+
+void recording_narrow(struct recording *recording, process_test *is_wanted, const void *context)
+{
+    size_t kept = 0;
+    recording->is_wanted = is_wanted;
+    recording->wanted_context = context;
+    ARRAY_EACH(process, recording->processes) {
+        if (is_wanted(*process, context))
+            recording->processes.items[kept++] = *process;
+        else
+            process_free(*process);
+    }
+    recording->processes.count = kept;
 }
 
 bool recording_is_live(const struct recording *recording)
@@ -179,28 +249,16 @@ static struct recording *open_folder(const char *path, struct error *error)
     return recording;
 }
 
-static void remove_folder(char *folder)
-{
-    struct error ignored;
-    if (folder)
-        file_remove_tree(folder, &ignored);
-    free(folder);
-}
-
 static struct recording *open_trace(const char *path, struct error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : P_tmpdir;
-    char *folder = memory_format("%s/xputrace-atp.XXXXXX", parent), *damage = NULL;
-    if (!mkdtemp(folder)) {
-        error_from_errno(error, "cannot make a recording in %s", parent);
-        free(folder);
-        return NULL;
-    }
+    struct scratch scratch;
+    char *damage = NULL;
     struct recording *recording =
-        atp_convert(path, folder, &damage, error) ? open_folder(folder, error) : NULL;
+        scratch_make(&scratch, error) && atp_convert(path, scratch.path, &damage, error)
+            ? open_folder(scratch.path, error)
+            : NULL;
     if (!recording) {
-        remove_folder(folder);
+        scratch_remove(&scratch);
         free(damage);
         return NULL;
     }
@@ -211,7 +269,8 @@ static struct recording *open_trace(const char *path, struct error *error)
         process_learn(*process);
     free(recording->path);
     recording->path = memory_string(path);
-    recording->imported_into = folder;
+    recording->scratch = scratch;
+    recording->imported_into = scratch.path;
     return recording;
 }
 
@@ -224,7 +283,7 @@ void recording_close(struct recording *recording)
 {
     if (!recording)
         return;
-    remove_folder(recording->imported_into);
+    scratch_remove(&recording->scratch);
     ARRAY_EACH(process, recording->processes)
         process_free(*process);
     ARRAY_EACH(launch, recording->launches) {

@@ -13,7 +13,8 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 enum { STACK_PER_CHARACTER = 1024, LONGEST_ON_OWN_STACK = 2048 };
 
 /* A name may refer back to its own parts, so 300 characters can stand for terabytes. The demangler
- * has no limit but a failed realloc, at which it ends the process. So the linker leads that here. */
+ * has no limit but a failed realloc, at which it ends the process. So the linker leads that here.
+ */
 enum { TEXT_LIMIT = 16 << 20 };
 static __thread jmp_buf *escape;
 
