@@ -15,7 +15,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING $(1)
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 gpu_tests = XPUTRACE_TREE="$(TREE)" XPUTRACE_GPU_RESULTS="$(KEEP)" $(GPU_PYTHON)
 
-.PHONY: all demo test test-gpu lint bench bench-gpu compare-gpu install clean for-tests
+.PHONY: all demo test test-gpu lint bench bench-gpu compare-gpu install deb tarball clean for-tests
 
 all:
 	$(call configure)
@@ -27,7 +27,7 @@ demo:
 	scripts/demo
 
 for-tests:
-	scripts/install-debian-packages build opencl lint test
+	scripts/install-debian-packages build opencl deb lint test
 	scripts/install-conda-packages
 	scripts/install-npm-packages
 	$(call configure,-DXPUTRACE_STRICT=ON -DXPUTRACE_TESTS=ON)
@@ -56,6 +56,16 @@ bench-gpu:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+deb:
+	scripts/install-debian-packages build deb
+	$(MAKE) all
+	scripts/pack-deb
+
+tarball:
+	scripts/install-debian-packages build
+	scripts/install-conda-packages portable
+	JOBS=$(JOBS) scripts/pack-tarball
 
 clean:
 	rm -rf "$(BUILD)"

@@ -4,7 +4,7 @@
 void work_and_leak(void)
 {
     CUdeviceptr leaked;
-    SUCCEED(cuMemAlloc(&leaked, SIZE));
+    SUCCEED(cuMemAlloc(&leaked, SIZE)); // line: leak
     SUCCEED(cuMemcpyHtoDAsync(buffer, pinned, SIZE, stream));
     SUCCEED(LAUNCH(move, 4, stream, &leaked, &buffer));
     SUCCEED(cuEventRecord(event, stream));
