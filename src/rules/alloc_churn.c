@@ -8,12 +8,22 @@ struct freed {
     struct origin origin;
 };
 
+struct state {
+    struct map freed;
+    uint64_t last_key[2]; /* a loop asks for one place again and again */
+    struct freed *last;
+};
+
 static struct freed *freed_from(struct check *check, const struct object *object)
 {
+    struct state *state = check->state;
     const uint64_t key[] = {(uintptr_t)object->made.function,
                             (uint64_t)object->made.stack << 32 | object->made.site};
-    void **slot = map_slot(check->state, key, sizeof key);
-    return *slot ? *slot : (*slot = NEW(struct freed));
+    if (state->last && memcmp(key, state->last_key, sizeof key) == 0)
+        return state->last;
+    void **slot = map_slot(&state->freed, key, sizeof key);
+    memcpy(state->last_key, key, sizeof key);
+    return state->last = *slot ? *slot : (*slot = NEW(struct freed));
 }
 
 /* A buffer on the host's own memory, or a part of another, allocates nothing. */
@@ -58,7 +68,7 @@ static void after(struct check *check, const struct action *action)
 
 static void at_end(struct check *check)
 {
-    map_clear(check->state, free);
+    map_clear(&((struct state *)check->state)->freed, free);
 }
 
 const struct rule rule_alloc_churn = {
@@ -79,7 +89,7 @@ const struct rule rule_alloc_churn = {
              "sycl::free(scratch, queue);\n",
     .verbs = VERB_BIT(ALLOCATES) | VERB_BIT(FREES) | VERB_BIT(CREATES) | VERB_BIT(RELEASES) |
              VERB_BIT(DESTROYS),
-    .state_size = sizeof(struct map),
+    .state_size = sizeof(struct state),
     .after = after,
     .at_end = at_end,
 };

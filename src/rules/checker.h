@@ -1,8 +1,10 @@
-/* Runs the chosen rules over a replay, and folds what they report into findings. */
+/* Runs the chosen rules over a replay, on each process by itself, and folds what they report into
+ * findings. */
 #ifndef RULES_CHECKER_H
 #define RULES_CHECKER_H
 
 #include "model/replay.h"
+#include "model/saved.h"
 #include "rules/baseline.h"
 #include "rules/rule.h"
 #include "rules/suppressions.h"
@@ -39,5 +41,12 @@ struct faulty_thread {
     int pid, tid;
 };
 struct faulty_thread checker_faulty_thread(const struct checker *checker);
+
+/* Of the one process that it has checked, before suppressions and the baseline. It then forgets
+ * that process, and can check another. Returns the rules that cannot be taken out of what was
+ * saved, since another rule would have spoken in their place. */
+uint64_t checker_save(struct checker *checker, struct text *out);
+/* Takes in what was saved, as if it had checked the loader's process itself. */
+void checker_merge(struct checker *checker, struct loader *in);
 
 #endif

@@ -42,7 +42,7 @@ static void report_refusal(struct check *check, const struct action *action)
 static void after(struct check *check, const struct action *action)
 {
     const struct call *call = action->call;
-    if (!call->failed || check_is_explained(check, action))
+    if (check_is_explained(check, action))
         return;
     if (!call_is_error(call)) {
         if (call->status && check->process->process->recording->imported_into)
@@ -75,6 +75,7 @@ const struct rule rule_failed_call = {
                    " the compiler's log.",
     .wrong = "clSetKernelArg(kernel, 0, sizeof(int), &buffer);\n",
     .right = "clSetKernelArg(kernel, 0, sizeof buffer, &buffer);\n",
+    .sees_only_failures = true,
     .state_size = sizeof(uint32_t),
     .after = after,
 };

@@ -3,7 +3,7 @@
 #define RULES_FINDING_H
 
 #include "model/places.h"
-#include "text/text.h"
+#include "text/rank_list.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_ADVICE, SEVERITIES };
 
@@ -23,6 +23,7 @@ struct finding {
     enum severity severity;
     const struct function *function;
     const struct place *place;
+    const struct place *native_place; /* the same without Python's frames; NULL if it has none */
     char *message;
     char *help; /* may be NULL */
     char *log;  /* a compiler's, as it came; may be NULL */
@@ -30,12 +31,25 @@ struct finding {
 
     uint64_t count, bytes, time;
     int64_t first_time;
-    double weight; /* it is shown once this reaches 1 */
-    const struct process *last_process;
+    const struct process *process; /* of the first repeat */
+    rank_list ranks;
+    double weight;   /* it is shown once this reaches 1 in a process */
+    bool is_warning; /* as reported; such are folded apart from the rule's others */
     bool is_suppressed, is_in_baseline;
     uint64_t fingerprint; /* the same after lines have moved */
 };
 
 typedef ARRAY(struct finding *) finding_list;
+
+/* Equal for the repeats of a finding, in any process. */
+struct finding_key {
+    uint64_t rule, is_warning, place;
+};
+
+struct finding_key finding_key(const struct finding *finding);
+/* Adds the repeats of one finding to its like in a map by key, or else adds a copy of it. The order
+ * of such additions does not matter. */
+void finding_fold(struct map *findings, const struct finding *finding);
+void finding_free(void *pointer);
 
 #endif

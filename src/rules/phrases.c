@@ -179,18 +179,3 @@ void report_conflict(struct check *check, const struct conflict *conflict)
     finding->help = missing_dependency(conflict->earlier_command, conflict->later_command);
     finding_say(finding, &message);
 }
-
-const struct work *action_copy(const struct action *action)
-{
-    bool is_copy =
-        action->work.count == 1 && !action->work.items[0].kernel && !action_does(action, VERB_RUNS);
-    return is_copy && action_succeeds(action) ? action->work.items : NULL;
-}
-
-const struct access *action_range(const struct action *action, enum access_mode mode)
-{
-    ARRAY_EACH(access, action->accesses)
-        if (access->route == BY_CALL && access->mode == mode)
-            return access;
-    return NULL;
-}

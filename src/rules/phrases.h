@@ -50,8 +50,20 @@ static inline bool contexts_differ(const struct object *a, const struct object *
 }
 
 /* The copy that the action makes, or NULL. */
-const struct work *action_copy(const struct action *action);
+static inline const struct work *action_copy(const struct action *action)
+{
+    bool is_copy =
+        action->work.count == 1 && !action->work.items[0].kernel && !action_does(action, VERB_RUNS);
+    return is_copy && action_succeeds(action) ? action->work.items : NULL;
+}
+
 /* The range that the call itself reads or writes, or NULL. */
-const struct access *action_range(const struct action *action, enum access_mode mode);
+static inline const struct access *action_range(const struct action *action, enum access_mode mode)
+{
+    ARRAY_EACH(access, action->accesses)
+        if (access->route == BY_CALL && access->mode == mode)
+            return access;
+    return NULL;
+}
 
 #endif

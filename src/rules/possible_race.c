@@ -1,4 +1,3 @@
-#include "format/recording.h"
 #include "model/conflicts.h"
 #include "rules/phrases.h"
 #include "rules/pools.h"
@@ -13,9 +12,6 @@ static bool has_certain_race(const struct action *action, const struct command *
 
 static void before(struct check *check, const struct action *action)
 {
-    /* Such a trace does not say which arguments are const, so any two readers would conflict. */
-    if (check->process->process->recording->imported_into)
-        return;
     const struct command *reported = NULL;
     ARRAY_EACH(conflict, action->conflicts) {
         const struct command *later = conflict->later_command;
@@ -40,6 +36,7 @@ const struct rule rule_possible_race = {
     .right = "sycl::event done = run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"
              "copy_queue.memcpy(host, data, bytes, done);\n",
     .needs = NEEDS_EVERY_CALL,
+    .lack_of_imports = "an .atp file does not say which arguments a kernel only reads",
     .verbs = VERB_BIT(ENQUEUES) | VERB_BIT(COMPLETES),
     .before = before,
 };

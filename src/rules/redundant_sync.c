@@ -1,3 +1,5 @@
+#include <fnmatch.h>
+
 #include "rules/phrases.h"
 
 enum { EVENT_LIMIT = 8 };
@@ -25,12 +27,13 @@ struct state {
     uint64_t polled; /* the number of the event that the last call found unfinished, or 0 */
 };
 
-/* SYCL announces its own waits, as in get_profiling_info, just like the program's. Only the
+/* A higher API announces its own waits, as for a profile, just like the program's. Only the
  * function through which the program entered it tells them apart, so a wait with no place at all
  * gets the benefit of the doubt. */
 static bool is_runtimes_own(const struct check *check, const struct wait *wait)
 {
-    if (!wait->origin.function->schema->is_driven)
+    const struct schema *schema = wait->origin.function->schema;
+    if (!schema->driver_functions || !schema->driver_waits)
         return false;
     const struct place *place = check_place(check, wait->origin);
     if (!place->has_stack)
@@ -39,10 +42,10 @@ static bool is_runtimes_own(const struct check *check, const struct wait *wait)
     ARRAY_EACH(frame, place->frames) {
         if (frame->owner == FRAME_USER)
             break;
-        if (frame->function && strncmp(frame->function, "sycl::", strlen("sycl::")) == 0)
+        if (frame->function && fnmatch(schema->driver_functions, frame->function, 0) == 0)
             entered = frame->function;
     }
-    return entered && !strstr(entered, "::wait");
+    return entered && fnmatch(schema->driver_waits, entered, 0) != 0;
 }
 
 /* The work that was waited for takes its time anyway. What can be saved is the pause after it. */

@@ -10,6 +10,7 @@ struct unread {
 };
 
 struct state {
+    struct unread latest; /* most are read or freed before the next copy, and need no map */
     struct map unread;
     uint64_t launches;
 };
@@ -20,13 +21,45 @@ static void unread_free(void *unread)
     free(unread);
 }
 
+static struct unread *unread_of(struct state *state, const struct object *root)
+{
+    if (state->latest.root == root)
+        return &state->latest;
+    return state->unread.entries ? map_get_number(&state->unread, (uintptr_t)root) : NULL;
+}
+
+static struct unread *add_unread(struct state *state, struct object *root)
+{
+    struct unread *latest = &state->latest;
+    if (latest->root)
+        *map_slot_number(&state->unread, (uintptr_t)latest->root) =
+            memory_copy(latest, sizeof *latest);
+    latest->root = object_hold(root);
+    return latest;
+}
+
+static void forget_latest(struct state *state)
+{
+    object_drop(state->latest.root);
+    state->latest.root = NULL;
+}
+
 static void forget(struct state *state, struct object *root)
 {
-    struct unread *unread = map_get(&state->unread, &root, sizeof root);
-    if (!unread)
-        return;
-    map_remove(&state->unread, &root, sizeof root);
-    unread_free(unread);
+    struct unread *unread = object_is(root, ROLE_MEMORY) ? unread_of(state, root) : NULL;
+    if (unread == &state->latest) {
+        forget_latest(state);
+    } else if (unread) {
+        map_remove(&state->unread, &root, sizeof root);
+        unread_free(unread);
+    }
+}
+
+static void forget_all(struct check *check)
+{
+    struct state *state = check->state;
+    forget_latest(state);
+    map_clear(&state->unread, unread_free);
 }
 
 static void report_overwritten(struct check *check, const struct unread *unread,
@@ -63,7 +96,7 @@ static void see_write(struct check *check, const struct action *action, const st
 {
     struct state *state = check->state;
     struct object *root = object_root(access->object);
-    struct unread *last = map_get(&state->unread, &root, sizeof root);
+    struct unread *last = unread_of(state, root);
     if (last && (!access->is_address || last->launches == state->launches) &&
         region_covers(&access->region, &last->region))
         report_overwritten(check, last, action);
@@ -71,19 +104,18 @@ static void see_write(struct check *check, const struct action *action, const st
         forget(state, root);
         return;
     }
-    if (!last) {
-        last = *map_slot(&state->unread, &root, sizeof root) = NEW(struct unread);
-        object_hold(root);
-    }
+    if (!last)
+        last = add_unread(state, root);
     *last = (struct unread){root, access->region, cost_of(action), state->launches};
 }
 
 static void check_own_storage(struct check *check, const struct action *action)
 {
+    if (!action_copy(action))
+        return;
     const struct access *from = action_range(action, ACCESS_READ),
                         *to = action_range(action, ACCESS_WRITE);
-    if (!action_copy(action) || !from || !to || from->is_address == to->is_address ||
-        space_is_driven(action->space))
+    if (!from || !to || from->is_address == to->is_address || space_is_driven(action->space))
         return;
     const struct access *host = from->is_address ? from : to,
                         *buffer = from->is_address ? to : from;
@@ -110,7 +142,7 @@ static void before(struct check *check, const struct action *action)
     state->launches += action_does(action, VERB_LAUNCHES);
     /* Such a command may read anything. */
     if (action_does(action, VERB_RUNS) || action_does(action, VERB_OBSCURES))
-        map_clear(&state->unread, unread_free);
+        forget_all(check);
     check_own_storage(check, action);
     ARRAY_EACH(access, action->accesses) {
         if (!object_is(access->object, ROLE_MEMORY))
@@ -120,11 +152,6 @@ static void before(struct check *check, const struct action *action)
         else
             forget(state, object_root(access->object));
     }
-}
-
-static void at_end(struct check *check)
-{
-    map_clear(&((struct state *)check->state)->unread, unread_free);
 }
 
 const struct rule rule_redundant_transfer = {
@@ -141,5 +168,5 @@ const struct rule rule_redundant_transfer = {
     .verbs = VERB_BIT(ENQUEUES) | VERB_BIT(RELEASES) | VERB_BIT(FREES),
     .state_size = sizeof(struct state),
     .before = before,
-    .at_end = at_end,
+    .at_end = forget_all,
 };

@@ -57,6 +57,7 @@ const struct rule rule_repeated_build = {
     .right = "cl_program program = build(source);\n"
              "for (int step = 0; step < steps; step++)\n"
              "    advance(program);\n",
+    .lack_of_imports = "an .atp file does not have the programs' source",
     .verbs = VERB_BIT(BUILDS),
     .state_size = sizeof(struct map),
     .after = after,

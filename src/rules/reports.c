@@ -1,7 +1,6 @@
-/* Folds what rules report into findings, so that each fault is told once. */
+/* Folds what rules report of one process into findings, so that each fault is told once. */
 #include "rules/checker_state.h"
 
-#include "base/hash.h"
 #include "model/python_frames.h"
 
 struct explained {
@@ -9,77 +8,47 @@ struct explained {
     uint32_t line; /* in the runtime's own location, or 0 */
 };
 
-/* Lines and offsets are left out, since they move with every edit. */
-static uint64_t fingerprint(const struct finding *finding)
-{
-    struct text text = {0};
-    text_format(&text, "%s %s", finding->rule->id, finding->function->name);
-    ARRAY_EACH(frame, finding->place->frames)
-        if (frame->owner == FRAME_USER || frame == finding->place->location)
-            text_format(&text, " %s %s",
-                        frame->file     ? basename(frame->file)
-                        : frame->module ? frame->module
-                                        : "",
-                        frame->function ? frame->function : "");
-    uint64_t hash = hash_bytes(0, text.data, text.size);
-    text_free(&text);
-    return hash;
-}
-
 const struct place *check_place(const struct check *check, struct origin origin)
 {
     return places_find(check->checker->places, check->process->process, origin.stack, origin.site);
 }
 
-static void hide_if_accepted(struct checker *checker, struct finding *finding)
-{
-    finding->fingerprint = fingerprint(finding);
-    finding->is_suppressed = suppressions_match(checker->options.suppressions, finding) ||
-                             suppressions_match(&checker->default_suppressions, finding);
-    finding->is_in_baseline =
-        !finding->is_suppressed && baseline_take(checker->options.baseline, finding);
-}
-
-/* A baseline or a suppression may know a Python program's finding by its native frames alone. */
-static void hide_by_native_stack(struct check *check, struct finding *finding, struct origin origin)
+static const struct place *native_place(const struct check *check, struct origin origin)
 {
     uint32_t stack = origin.stack;
     origin.stack = python_frames_native(&check->process->process->table, stack);
-    if (origin.stack == stack || finding->is_suppressed || finding->is_in_baseline)
-        return;
-    struct finding native = *finding;
-    native.place = check_place(check, origin);
-    hide_if_accepted(check->checker, &native);
-    finding->is_suppressed = native.is_suppressed;
-    finding->is_in_baseline = native.is_in_baseline;
+    return origin.stack == stack ? NULL : check_place(check, origin);
 }
 
 /* NULL if a runtime made the call for itself. */
 static struct finding *find_or_add(struct check *check, const struct report *report)
 {
-    struct checker *checker = check->checker;
     const struct origin *origin = &report->origin;
     const struct place *place = check_place(check, *origin);
     bool is_native = origin->function->schema->layer == 1;
     if (is_native && place->caller == FRAME_RUNTIME &&
         (place->is_all_runtime || !report->is_for_user))
         return NULL;
-    const char *name = origin->function->name;
-    const uint64_t key[] = {(uintptr_t)check->rule, report->is_warning,
-                            hash_bytes(place->hash, name, strlen(name))};
-    struct finding **slot = (struct finding **)map_slot(&checker->findings, key, sizeof key);
-    if (*slot)
-        return *slot;
-    struct finding *finding = *slot = NEW(struct finding);
-    *finding =
-        (struct finding){.rule = check->rule,
-                         .severity = report->is_warning ? SEVERITY_WARNING : check->rule->severity,
-                         .function = origin->function,
-                         .place = place,
-                         .first_time = origin->time};
-    hide_if_accepted(checker, finding);
-    hide_by_native_stack(check, finding, *origin);
-    return finding;
+    struct finding finding = {.rule = check->rule,
+                              .severity =
+                                  report->is_warning ? SEVERITY_WARNING : check->rule->severity,
+                              .function = origin->function,
+                              .place = place,
+                              .native_place = native_place(check, *origin),
+                              .first_time = origin->time,
+                              .process = check->process->process,
+                              .is_warning = report->is_warning};
+    struct finding_key key = finding_key(&finding);
+    void **slot = map_slot(&checks_of(check->process)->findings, &key, sizeof key);
+    return *slot ? *slot : (*slot = memory_copy(&finding, sizeof finding));
+}
+
+static void note_faulty_thread(struct checker *checker, struct finding *finding)
+{
+    verdict_judge(checker, finding);
+    if (!finding->is_suppressed && !finding->is_in_baseline)
+        checker->faulty =
+            (struct faulty_thread){finding->process->control.pid, checker->entering->thread->tid};
 }
 
 struct finding *check_report(struct check *check, struct report report)
@@ -91,18 +60,14 @@ struct finding *check_report(struct check *check, struct report report)
     struct finding *finding = *slot ? *slot : (*slot = find_or_add(check, &report));
     if (!finding)
         return NULL;
-    if (report.repeats_are_error && finding->count &&
-        finding->last_process == check->process->process)
+    if (report.repeats_are_error && finding->count)
         finding->severity = SEVERITY_ERROR;
-    finding->last_process = check->process->process;
     finding->bytes += report.bytes;
     finding->time += report.time;
     finding->weight += report.weight > 0 ? report.weight : 1;
     struct checker *checker = check->checker;
-    if (checker->entering && !checker->faulty.pid && finding->severity == SEVERITY_ERROR &&
-        !finding->is_suppressed && !finding->is_in_baseline)
-        checker->faulty = (struct faulty_thread){check->process->process->control.pid,
-                                                 checker->entering->thread->tid};
+    if (checker->entering && !checker->faulty.pid && finding->severity == SEVERITY_ERROR)
+        note_faulty_thread(checker, finding);
     return finding->count++ ? NULL : finding;
 }
 
@@ -119,6 +84,7 @@ struct finding *check_fault(struct check *check, const struct action *action, bo
     if (!*slot)
         *slot = NEW(struct explained);
     *(struct explained *)*slot = (struct explained){call->sequence, site_line(call)};
+    check->checker->explaining_rules |= UINT64_C(1) << check->row;
     return check_report(check,
                         (struct report){.origin = origin_of(call), .is_warning = is_warning});
 }
@@ -139,7 +105,7 @@ void reports_see_call(struct process_checks *checks, const struct call *call)
     const uint64_t work = VERB_BIT(ENQUEUES) | VERB_BIT(ALLOCATES) | VERB_BIT(FREES) |
                           VERB_BIT(BUILDS) | VERB_BIT(REQUIRES);
     uint64_t thread = call->thread->number;
-    if (!checks->explained.entries || !(call->function->meaning->verbs & work))
+    if (!(call->function->meaning->verbs & work))
         return;
     free(map_get_number(&checks->explained, thread));
     map_remove(&checks->explained, &thread, sizeof thread);

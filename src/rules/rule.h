@@ -23,6 +23,7 @@ struct check {
     const struct rule *rule;
     struct process_model *process;
     void *state; /* `state_size` bytes, zero at first */
+    size_t row;  /* of `rules` */
 };
 
 struct rule {
@@ -30,8 +31,10 @@ struct rule {
     enum severity severity;
     const char *summary, *explanation, *wrong, *right;
     enum need needs;
+    const char *lack_of_imports; /* what it would need of an .atp file; NULL if nothing */
 
-    uint64_t verbs; /* it is shown only calls with one of these; 0 for all */
+    uint64_t verbs;          /* it is shown only calls with one of these; 0 for all */
+    bool sees_only_failures; /* in `after` */
     size_t state_size;
     /* Any may be NULL. Calls that a higher API made are not shown. */
     void (*before)(struct check *check, const struct action *action);

@@ -37,6 +37,7 @@ const struct rule rule_unset_kernel_arg = {
              "clSetKernelArg(kernel, 1, sizeof out, &out);\n"
              "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &n, NULL, 0, NULL, NULL);\n",
     .needs = NEEDS_EVERY_CALL,
+    .lack_of_imports = "an .atp file does not say how many arguments a kernel has",
     .verbs = VERB_BIT(LAUNCHES),
     .before = before,
 };

@@ -22,7 +22,8 @@ static bool reaches_freed_memory(const struct action *action, const struct acces
     return region_size(&access->region) && (cannot_be_hosts || action->call->failed);
 }
 
-static bool report_access(struct check *check, const struct action *action)
+__attribute__((noinline)) static bool report_access(struct check *check,
+                                                    const struct action *action)
 {
     ARRAY_EACH(given, action->accesses) {
         struct access beneath = access_beneath(*given), *access = given;
@@ -53,10 +54,8 @@ static bool is_dropped(const struct action *action, const struct object *object)
     return false;
 }
 
-static void before(struct check *check, const struct action *action)
+__attribute__((noinline)) static void report_use(struct check *check, const struct action *action)
 {
-    if (report_access(check, action))
-        return;
     ARRAY_EACH(use, action->uses) {
         if (!is_gone(action, use->object) || is_dropped(action, use->object))
             continue;
@@ -74,6 +73,19 @@ static void before(struct check *check, const struct action *action)
         finding_relate_life(check, finding, use->object);
         finding_say(finding, &message);
         return;
+    }
+}
+
+/* It sees every call, so the rare work is kept out of it. */
+static void before(struct check *check, const struct action *action)
+{
+    if (action->accesses.count && report_access(check, action))
+        return;
+    for (size_t i = 0; i < action->uses.count; i++) {
+        if (action->uses.items[i].object->is_released) {
+            report_use(check, action);
+            return;
+        }
     }
 }
 

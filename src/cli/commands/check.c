@@ -41,38 +41,6 @@ static void write_findings(struct source *source, const struct verdict *verdict)
                             (struct text_limits){.advice = options->shows_all ? 0 : ADVICE_SHOWN});
 }
 
-static bool is_skipped(const struct verdict *verdict, const struct rule *rule)
-{
-    ARRAY_EACH(skipped, verdict->skipped)
-        if (skipped->rule == rule)
-            return true;
-    return false;
-}
-
-/* With the rules that have nothing to go by in an .atp file among the skipped. */
-static void write_findings_of_trace(struct source *source, const struct verdict *verdict)
-{
-    static const struct {
-        const char *id;
-        char *reason;
-    } blind[] = {
-        {"possible-race", "an .atp file does not say which arguments a kernel only reads"},
-        {"unset-kernel-arg", "an .atp file does not say how many arguments a kernel has"},
-        {"repeated-build", "an .atp file does not have the programs' source"},
-    };
-    struct verdict whole = *verdict;
-    memset(&whole.skipped, 0, sizeof whole.skipped);
-    ARRAY_EACH(skipped, verdict->skipped)
-        ARRAY_PUSH(whole.skipped, *skipped);
-    for (size_t i = 0; i < rule_count; i++)
-        for (size_t k = 0; k < COUNT_OF(blind); k++)
-            if (strcmp(rules[i]->id, blind[k].id) == 0 && !is_skipped(verdict, rules[i]) &&
-                !(source->options->disabled_rules >> i & 1))
-                ARRAY_PUSH(whole.skipped, (struct skipped_rule){rules[i], blind[k].reason});
-    write_findings(source, &whole);
-    ARRAY_FREE(whole.skipped);
-}
-
 static int judge(const struct source *source, const struct verdict *verdict, struct error *error)
 {
     const struct options *options = source->options;
@@ -102,8 +70,7 @@ static int run(struct options *options, enum view_format format, struct error *e
     if (source_open(&source, options, plan, error)) {
         source_replay(&source, (struct observer *[]){checker_observer(checker)}, 1);
         const struct verdict *verdict = checker_verdict(checker);
-        (source.recording->imported_into ? write_findings_of_trace : write_findings)(&source,
-                                                                                     verdict);
+        write_findings(&source, verdict);
         if (!options->suppressions_output ||
             save_suppressions(options->suppressions_output, verdict, error))
             status = judge(&source, verdict, error);

@@ -77,6 +77,10 @@ static void write_finding(struct text *out, const struct finding *finding)
                     finding->count, finding->bytes, finding->time);
     else if (finding->bytes)
         text_format(out, ", \"bytes\": %lu", finding->bytes);
+    if (finding->ranks.count) {
+        text_add(out, ",\n   \"ranks\": ");
+        text_ranks_json(out, &finding->ranks);
+    }
     text_add(out, ",\n   \"location\": ");
     write_frame(out, finding->place->location);
     write_stack(out, finding->place);

@@ -95,6 +95,11 @@ static void write_result(struct text *out, const struct finding *finding)
     text_add(out, "}]");
     write_related(out, finding);
     write_stack(out, finding);
+    if (finding->ranks.count) {
+        text_add(out, ",\n   \"properties\": {\"ranks\": ");
+        text_ranks_json(out, &finding->ranks);
+        text_char(out, '}');
+    }
     text_char(out, '}');
     free(whole);
     free(message);

@@ -11,7 +11,7 @@ static const enum colour colours[] = {RED, YELLOW, BLUE};
 char *finding_message(const struct finding *finding)
 {
     /* Of an imported trace, the message already says which call it was. */
-    bool is_imported = finding->last_process && finding->last_process->recording->imported_into;
+    bool is_imported = finding->process->recording->imported_into;
     bool lacks_stack = !is_imported && !finding->place->has_stack && !finding->place->location;
     bool needs_all = !(finding->function->meaning->verbs & ~(VERB_BIT(PROBES) | VERB_BIT(POLLS)));
     return memory_format("%s%s", finding->message,
@@ -128,6 +128,11 @@ static void print_finding(struct text *out, const struct finding *finding)
     print_place(out, finding);
     ARRAY_EACH(related, finding->related)
         print_related(out, related);
+    if (finding->ranks.count) {
+        text_add(out, "  on ");
+        text_ranks(out, &finding->ranks);
+        text_end_line(out);
+    }
     if (finding->log)
         print_log(out, finding->log);
     if (finding->help)
