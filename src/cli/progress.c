@@ -14,13 +14,12 @@ enum {
     WORD_COLUMNS = 36,
 };
 
-static void draw(struct progress *progress, uint64_t elapsed)
+static void draw(struct progress *progress, uint64_t elapsed, double done)
 {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     /* A line that wraps cannot be taken back. */
     bool is_narrow = window.ws_col && window.ws_col < BAR_COLUMNS + WORD_COLUMNS;
-    double done = reader_progress(progress->reader);
     struct text line = text_to_file(STDERR_FILENO);
     text_char(&line, '\r');
     if (!is_narrow) {
@@ -37,6 +36,15 @@ static void draw(struct progress *progress, uint64_t elapsed)
     progress->is_drawn = true;
 }
 
+void progress_show(struct progress *progress, double done)
+{
+    uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+    if (now < progress->due)
+        return;
+    progress->due = now + REDRAW;
+    draw(progress, now - progress->started, done);
+}
+
 static void advance(struct observer *observer, const struct action *action)
 {
     (void)action;
@@ -46,13 +54,9 @@ static void advance(struct observer *observer, const struct action *action)
         progress_end(progress);
         progress->due = UINT64_MAX;
     }
-    if (progress->calls++ % CALLS_PER_LOOK)
-        return;
-    uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
-    if (now < progress->due)
-        return;
-    progress->due = now + REDRAW;
-    draw(progress, now - progress->started);
+    if (progress->calls++ % CALLS_PER_LOOK == 0 &&
+        clock_nanoseconds(CLOCK_MONOTONIC) >= progress->due)
+        progress_show(progress, reader_progress(progress->reader));
 }
 
 bool progress_begin(struct progress *progress, const struct reader *reader, const struct text *out,

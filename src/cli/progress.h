@@ -18,6 +18,8 @@ struct progress {
 /* False where there is to be no bar. Else the replay is to be shown to its observer. */
 bool progress_begin(struct progress *progress, const struct reader *reader, const struct text *out,
                     uint64_t started);
+/* In place of the observer, for work that has no one reader. `done` is from 0 to 1. */
+void progress_show(struct progress *progress, double done);
 /* Takes the bar off the screen. */
 void progress_end(struct progress *progress);
 

@@ -53,6 +53,8 @@ static void note_faulty_thread(struct checker *checker, struct finding *finding)
 
 struct finding *check_report(struct check *check, struct report report)
 {
+    if (report.origin.is_left_out)
+        return NULL;
     const uint64_t key[] = {(uintptr_t)check->rule + report.is_warning,
                             (uintptr_t)report.origin.function,
                             (uint64_t)report.origin.stack << 32 | report.origin.site};

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
+#include "cli/gather.h"
 #include "cli/job.h"
-#include "cli/source.h"
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
@@ -68,12 +68,14 @@ static int run(struct options *options, enum view_format format, struct error *e
     struct source source;
     int status = EXIT_TOOL_FAILED;
     if (source_open(&source, options, plan, error)) {
-        source_replay(&source, (struct observer *[]){checker_observer(checker)}, 1);
+        struct gathering gathering = {0};
+        gather(&gathering, &source, checker, NULL);
         const struct verdict *verdict = checker_verdict(checker);
         write_findings(&source, verdict);
         if (!options->suppressions_output ||
             save_suppressions(options->suppressions_output, verdict, error))
             status = judge(&source, verdict, error);
+        gathering_free(&gathering);
     }
     status = source_close(&source, status, error);
     checker_free(checker);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/cache.h"
 #include "cli/commands/command.h"
 #include "cli/source.h"
 #include "format/chunks.h"
@@ -31,6 +32,8 @@ static int report(const struct launcher *launcher, const struct options *options
     if (!recorded)
         source_explain_silence(&out, recording);
     text_free(&out);
+    if (!options->skips_cache)
+        cache_leave(recording, options->frames);
     recording_close(recording);
     return recorded || !options->requires_calls ? EXIT_SUCCESS : EXIT_TOOL_FAILED;
 }

@@ -1,5 +1,5 @@
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/gather.h"
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 
@@ -77,13 +77,15 @@ static int run(struct options *options, enum view_format format, struct error *e
     int status = EXIT_TOOL_FAILED;
     if (source_open(&source, options, plan, error)) {
         struct text rest = {.has_colour = source.out.has_colour};
-        struct view *summary = summary_view_new(&(struct view_options){
-            .out = &rest, .row_limit = ROWS_SHOWN, .frames = options->frames});
-        source_replay(&source, (struct observer *[]){checker_observer(checker), &summary->observer},
-                      2);
+        struct view_options view_options = {
+            .out = &rest, .row_limit = ROWS_SHOWN, .frames = options->frames};
+        struct summary *summary = summary_new(&view_options, SPLIT_NONE);
+        struct gathering gathering = {0};
+        gather(&gathering, &source, checker, summary);
         if (recording_calls(source.recording))
-            print_screen(&source, summary, checker_verdict(checker));
-        summary->free(summary);
+            print_screen(&source, &summary->view, checker_verdict(checker));
+        summary->view.free(&summary->view);
+        gathering_free(&gathering);
         text_free(&rest);
         status = source.was_halted ? options->error_status : EXIT_SUCCESS;
     }

@@ -1,6 +1,6 @@
 #include "views/summary/summary.h"
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/gather.h"
 
 static int run(struct options *options, enum view_format format, struct error *error)
 {
@@ -12,10 +12,12 @@ static int run(struct options *options, enum view_format format, struct error *e
                                         .format = format,
                                         .shows_all = options->shows_all,
                                         .frames = options->frames};
-    struct view *view = &summary_new(&view_options, options->split)->view;
-    source_replay(&source, (struct observer *[]){&view->observer}, 1);
-    view->finish(view, source.recording);
-    view->free(view);
+    struct summary *summary = summary_new(&view_options, options->split);
+    struct gathering gathering = {0};
+    gather(&gathering, &source, NULL, summary);
+    summary->view.finish(&summary->view, source.recording);
+    summary->view.free(&summary->view);
+    gathering_free(&gathering);
     return source_close(&source, EXIT_SUCCESS, error);
 }
 

@@ -1,6 +1,7 @@
 /* Findings for scripts, and as a baseline. Keys are only ever added. */
 #include "views/completeness.h"
 #include "views/findings/findings.h"
+#include "views/omissions.h"
 
 static void write_frame(struct text *out, const struct frame *frame)
 {
@@ -100,8 +101,10 @@ void findings_write_json(struct text *out, const struct verdict *verdict,
     ARRAY_EACH(skipped, verdict->skipped)
         text_format(out, "%s\"%s\": \"%s\"", skipped == verdict->skipped.items ? "" : ", ",
                     skipped->rule->id, skipped->reason);
+    text_add(out, "},\n");
+    json_write_omissions(out, recording);
     text_format(out,
-                "},\n \"suppressed\": %zu, \"in_baseline\": %zu, \"forgotten_commands\": %lu,\n "
+                " \"suppressed\": %zu, \"in_baseline\": %zu, \"forgotten_commands\": %lu,\n "
                 "\"findings\": [",
                 verdict->suppressed, verdict->in_baseline, verdict->forgotten_commands);
     ARRAY_EACH(finding, verdict->findings) {

@@ -1,6 +1,7 @@
 /* The summary for spreadsheets: one table, whose first column says what a row counts. */
 #include "model/names.h"
 #include "text/escape.h"
+#include "views/summary/imbalance.h"
 #include "views/summary/summary.h"
 
 static void write_calls(struct text *out, const struct summary *summary)
@@ -67,6 +68,36 @@ static void write_parts(struct text *out, const struct parts *parts)
     }
 }
 
+/* The columns from `count` on. */
+static void end_load(struct text *out, const struct rank_load *load, const char *part)
+{
+    const uint64_t *measures = load->measures;
+    text_format(out, ",%lu,,%lu,%lu,,,,,,%lu,,", measures[MEASURE_CALLS], measures[MEASURE_BYTES],
+                measures[MEASURE_WAITING], measures[MEASURE_KERNEL_TIME]);
+    text_csv(out, part);
+    text_end_line(out);
+}
+
+static void write_imbalance(struct text *out, const struct imbalance *imbalance)
+{
+    static const char *const names[] = {"least", "median", "most"};
+    struct rank_load rows[COUNT_OF(names)];
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        const struct spread *spread = &imbalance->spreads[measure];
+        rows[0].measures[measure] = spread->least->measures[measure];
+        rows[1].measures[measure] = spread->median->measures[measure];
+        rows[2].measures[measure] = spread->most->measures[measure];
+    }
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        text_format(out, "imbalance,,%s", names[i]);
+        end_load(out, &rows[i], "");
+    }
+    ARRAY_EACH(load, imbalance->ranks) {
+        text_format(out, "rank,,%d", load->rank);
+        end_load(out, load, load->host);
+    }
+}
+
 void summary_write_csv(const struct summary *summary)
 {
     struct text *out = summary->view.options.out;
@@ -85,4 +116,6 @@ void summary_write_csv(const struct summary *summary)
     write_work(out, "line", &summary->work.lines);
     write_parts(out, &summary->parts);
     text_format(out, "host-wait,,all,,,,%lu,,,,,,,,\n", summary->wait_time);
+    if (summary->imbalance)
+        write_imbalance(out, summary->imbalance);
 }

@@ -2,7 +2,9 @@
 #include "model/names.h"
 #include "text/escape.h"
 #include "views/completeness.h"
+#include "views/omissions.h"
 #include "views/summary/bottleneck.h"
+#include "views/summary/imbalance.h"
 #include "views/summary/summary.h"
 
 static void write_processes(struct text *out, const struct recording *recording)
@@ -15,6 +17,8 @@ static void write_processes(struct text *out, const struct recording *recording)
         text_json(out, process->control.command);
         text_add(out, ", \"host\": ");
         text_json(out, process->launch->page.host);
+        if (process->launch->page.rank >= 0)
+            text_format(out, ", \"rank\": %d", process->launch->page.rank);
         text_format(out, ", \"calls\": %lu}", process->calls);
     }
     text_add(out, "],\n");
@@ -210,12 +214,47 @@ static void write_verdict(struct text *out, const struct budget *budget)
     text_add(out, "]},\n");
 }
 
+static void write_ranks(struct text *out, const struct imbalance *imbalance)
+{
+    text_add(out, " \"ranks\": [");
+    ARRAY_EACH(load, imbalance->ranks) {
+        text_format(out,
+                    "%s\n  {\"rank\": %d, \"host\": ", load == imbalance->ranks.items ? "" : ",",
+                    load->rank);
+        text_json(out, load->host);
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            text_format(out, ", \"%s\": %lu", measure_keys[measure], load->measures[measure]);
+        text_char(out, '}');
+    }
+    text_add(out, "],\n");
+}
+
+static void write_imbalance(struct text *out, const struct imbalance *imbalance)
+{
+    text_add(out, " \"imbalance\": {");
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        const struct spread *spread = &imbalance->spreads[measure];
+        text_format(out,
+                    "\n  \"%s\": {\"least\": %lu, \"median\": %lu, \"most\": %lu, "
+                    "\"least_rank\": %d, \"most_rank\": %d},",
+                    measure_keys[measure], spread->least->measures[measure],
+                    spread->median->measures[measure], spread->most->measures[measure],
+                    spread->least->rank, spread->most->rank);
+    }
+    text_format(out, "\n  \"slowest_by\": \"%s\", \"slowest_ranks\": [",
+                measure_keys[imbalance->slowest_by]);
+    ARRAY_EACH(load, imbalance->slowest)
+        text_format(out, "%s%d", load == imbalance->slowest.items ? "" : ", ", (*load)->rank);
+    text_add(out, "]},\n");
+}
+
 void summary_write_json(const struct summary *summary, const struct recording *recording)
 {
     struct text *out = summary->view.options.out;
     text_format(out, "{\"complete\": %s, \"lost_calls\": %lu,\n",
                 recording_is_complete(recording) ? "true" : "false",
                 recording_lost_calls(recording));
+    json_write_omissions(out, recording);
     write_processes(out, recording);
     write_calls(out, summary);
     write_work(out, "kernels", &summary->work.kernels, summary->parts.split);
@@ -230,7 +269,14 @@ void summary_write_json(const struct summary *summary, const struct recording *r
     write_longest(out, "longest_transfers", &summary->longest_transfers);
     text_format(out, " \"host_wait_ns\": %lu, \"dropped_device_times\": %lu,\n", summary->wait_time,
                 summary->executions.dropped);
-    write_verdict(out, &summary->budget);
+    if (summary->imbalance) {
+        write_ranks(out, summary->imbalance);
+        write_imbalance(out, summary->imbalance);
+    }
+    if (recording->filter)
+        text_add(out, " \"verdict\": null,\n");
+    else
+        write_verdict(out, &summary->budget);
     text_format(out, " \"memory\": {\"peak_bytes\": %lu", summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         text_format(out, ", \"peak_%s_bytes\": %lu", memory_kind_names[kind], summary->peak[kind]);

@@ -37,6 +37,8 @@ static inline uint64_t long_run_bandwidth(const struct long_run *run)
         &(struct work_figures){.timed_bytes = run->bytes, .device_time = run->time});
 }
 
+/* Where a run of this time belongs, for the caller to fill in; NULL if it is too short. */
+struct long_run *longest_make_room(struct longest *longest, uint64_t time);
 void longest_offer(struct longest *longest, struct parts *parts, const struct work_name *name,
                    const struct execution *execution);
 void longest_free(struct longest *longest);

@@ -24,6 +24,12 @@ static struct part *take_part(struct parts *parts)
     return *slot;
 }
 
+struct part *parts_named(struct parts *parts, const char *name)
+{
+    text_add(&parts->name, name);
+    return take_part(parts);
+}
+
 static void open_range(struct parts *parts, struct label *label)
 {
     struct part *outer = label->outer ? label->outer->data : NULL;
@@ -47,7 +53,7 @@ static void close_range(const struct label *label, int64_t time)
     part->host_time += time > label->begin ? time - label->begin : 0;
 }
 
-static struct device *device_named(struct parts *parts, const char *name)
+struct device *parts_device_named(struct parts *parts, const char *name)
 {
     struct device **device = (struct device **)map_slot_string(&parts->devices_by_name, name);
     if (!*device) {
@@ -77,7 +83,7 @@ static struct device *device_by_handle(struct parts *parts, const struct object 
     if (object_is(context, ROLE_CONTEXT) && context->device == handle && context->device_name)
         text_format(&name, " (%s)", context->device_name);
     text_char(&name, '\0');
-    struct device *device = device_named(parts, name.data);
+    struct device *device = parts_device_named(parts, name.data);
     text_free(&name);
     return device;
 }
@@ -85,13 +91,13 @@ static struct device *device_by_handle(struct parts *parts, const struct object 
 static struct device *device_of(struct parts *parts, const struct object *queue)
 {
     if (!queue)
-        return device_named(parts, "device");
+        return parts_device_named(parts, "device");
     queue = object_innermost(queue);
     struct device **device = device_slot(parts, queue);
     if (!*device)
         *device = object_is(queue->context, ROLE_CONTEXT)
                       ? device_by_handle(parts, queue, queue->context->device)
-                      : device_named(parts, "device");
+                      : parts_device_named(parts, "device");
     return *device;
 }
 
@@ -121,7 +127,7 @@ static void learn_device_name(struct parts *parts, const struct action *action)
                       : NULL;
     if (model && *model && !strchr(device_of(parts, queue)->name, '(')) {
         char *name = memory_format("%s (%s)", device_of(parts, queue)->name, model);
-        *device_slot(parts, queue) = device_named(parts, name);
+        *device_slot(parts, queue) = parts_device_named(parts, name);
         free(name);
     }
     free(model);
@@ -187,8 +193,12 @@ void text_numbered(struct text *out, const struct object *object)
 {
     const struct process *process = object->space->process->process;
     text_format(out, "%s#%lu", object->noun, object->number);
-    if (process->recording->processes.count > 1)
+    const struct launch_page *launch = &process->launch->page;
+    if (launch->rank >= 0 ? launch->pid != process->control.pid
+                          : process->recording->processes.count > 1)
         text_format(out, " of %d", process->control.pid);
+    if (launch->rank >= 0)
+        text_format(out, " of rank %d", launch->rank);
 }
 
 static struct part *part_of_object(struct parts *parts, const struct object *object)

@@ -56,6 +56,8 @@ void parts_end_process(struct parts *parts, const struct process *process, int64
 void parts_settle(struct parts *parts);
 void parts_free(struct parts *parts);
 
+struct part *parts_named(struct parts *parts, const char *name);
+struct device *parts_device_named(struct parts *parts, const char *name);
 /* NULL where the split does not apply. */
 struct part *parts_of_action(struct parts *parts, const struct action *action);
 /* The same for a copy or a fill, whose action's part is given. */

@@ -32,7 +32,7 @@ static struct call_row *new_call_row(struct summary *summary, const struct funct
     return summary->by_number.items[function->number] = *row;
 }
 
-static struct call_row *call_row_of(struct summary *summary, const struct function *function)
+struct call_row *summary_call_row(struct summary *summary, const struct function *function)
 {
     uint32_t number = function->number;
     struct call_row *row =
@@ -103,7 +103,7 @@ static void count_call(struct observer *observer, const struct action *action)
     parts_learn(&summary->parts, action);
     if (call->function->is_note || call->is_left_out)
         return;
-    struct call_row *row = call_row_of(summary, call->function);
+    struct call_row *row = summary_call_row(summary, call->function);
     uint64_t time = call->has_returned ? call->end - call->begin : 0;
     row->count++;
     row->errors += call->failed;
@@ -210,7 +210,7 @@ static void end_process(struct observer *observer, struct process_model *model)
     ARRAY_EACH(folded, model->process->folded) {
         if (folded->is_left_out || space_of(model, folded->function->schema)->is_hidden)
             continue;
-        struct call_row *row = call_row_of(summary, folded->function);
+        struct call_row *row = summary_call_row(summary, folded->function);
         row->count += folded->count;
         row->errors += folded->status ? folded->count : 0;
     }

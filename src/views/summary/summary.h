@@ -30,12 +30,15 @@ struct summary {
     struct budget budget; /* of the process with the longest steady state */
     /* The most that any one process had at once. */
     uint64_t peak[MEMORY_KINDS], peak_of_all;
+    const struct imbalance *imbalance; /* between a job's ranks; borrowed, and may be NULL */
 };
 
 /* Without `options->frames` it has no table of lines. */
 struct summary *summary_new(const struct view_options *options, enum split split);
 /* Once, after the replay, for one who reads the figures in place of calling `finish`. */
 void summary_settle(struct summary *summary);
+
+struct call_row *summary_call_row(struct summary *summary, const struct function *function);
 
 enum { CALL_FIGURES = 6 };
 extern const char *const call_figure_names[CALL_FIGURES];

@@ -5,9 +5,10 @@
 #include "text/numbers.h"
 #include "views/completeness.h"
 #include "views/summary/bottleneck.h"
+#include "views/summary/imbalance.h"
 #include "views/summary/summary.h"
 
-enum { COMMAND_LIMIT = 60, PART_LIMIT = 60, LINES_SHOWN = 20 };
+enum { COMMAND_LIMIT = 60, PART_LIMIT = 60, LINES_SHOWN = 20, CONTEXTS_SHOWN = 8, HOST_LIMIT = 20 };
 
 static void count_cell(struct columns *table, uint64_t count)
 {
@@ -220,7 +221,11 @@ static void print_contexts(const struct summary *summary)
     struct columns table = columns_new(
         "queues,buffers,images,launches,kernel time,transfers,size,transfer time,context");
     const struct context_row *row;
+    size_t shown = 0;
     MAP_EACH(row, &summary->contexts.rows) {
+        if (shown == CONTEXTS_SHOWN && summary->imbalance && !summary->view.options.shows_all)
+            break;
+        shown++;
         count_cell(&table, row->queues);
         count_cell(&table, row->buffers);
         count_cell(&table, row->images);
@@ -232,7 +237,7 @@ static void print_contexts(const struct summary *summary)
         measured_cell(&table, row->transfers.timed, row->transfers.device_time);
         name_cell(&table, row->name, SIZE_MAX);
     }
-    print_table(summary, "Contexts", "", &table, 0);
+    print_table(summary, "Contexts", "", &table, map_count(&summary->contexts.rows) - shown);
 }
 
 static void print_longest(const struct summary *summary, const char *title, const char *headings,
@@ -284,13 +289,79 @@ static void begin_figure(struct text *out, const char *title)
     text_colour(out, PLAIN);
 }
 
+static void text_measure(struct text *out, const struct rank_load *load, enum measure measure)
+{
+    if (measure == MEASURE_CALLS)
+        text_count(out, load->measures[measure]);
+    else if (measure == MEASURE_BYTES)
+        text_size(out, load->measures[measure]);
+    else
+        text_duration(out, load->measures[measure], " ");
+}
+
+static const char *const measure_names[] = {"kernel time", "waiting", "calls", "bytes copied"};
+
+static void spread_cells(struct columns *table, const struct spread *spread, enum measure measure)
+{
+    const struct rank_load *loads[] = {spread->least, spread->median, spread->most};
+    for (size_t i = 0; i < COUNT_OF(loads); i++) {
+        text_measure(&table->cell, loads[i], measure);
+        columns_end_cell(table);
+    }
+    text_add(&table->cell, measure_names[measure]);
+    if (spread->least->measures[measure] < spread->most->measures[measure])
+        text_format(&table->cell, ": least on rank %d, most on rank %d", spread->least->rank,
+                    spread->most->rank);
+    columns_end_cell(table);
+}
+
+static void print_slowest(struct text *out, const struct imbalance *imbalance)
+{
+    if (!imbalance->slowest.count)
+        return;
+    text_format(out, "  slowest by %s:", measure_names[imbalance->slowest_by]);
+    ARRAY_EACH(load, imbalance->slowest) {
+        text_format(out, "%s rank %d ", load == imbalance->slowest.items ? "" : ",", (*load)->rank);
+        if (imbalance->hosts > 1) {
+            text_add(out, "on ");
+            text_safe_cut(out, (*load)->host, HOST_LIMIT);
+            text_char(out, ' ');
+        }
+        text_char(out, '(');
+        text_measure(out, *load, imbalance->slowest_by);
+        text_char(out, ')');
+    }
+    text_end_line(out);
+}
+
+static void print_imbalance(const struct summary *summary)
+{
+    const struct imbalance *imbalance = summary->imbalance;
+    struct columns table = columns_new("least,median,most,of each rank");
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        if (imbalance->spreads[measure].most->measures[measure])
+            spread_cells(&table, &imbalance->spreads[measure], measure);
+    char *detail = memory_format("%zu ranks on %zu host%s", imbalance->ranks.count,
+                                 imbalance->hosts, plural(imbalance->hosts));
+    print_table(summary, "Imbalance: ", detail, &table, 0);
+    print_slowest(summary->view.options.out, imbalance);
+    free(detail);
+}
+
 static void print_verdict(const struct summary *summary, const struct recording *recording)
 {
     struct text *out = summary->view.options.out;
+    if (recording->filter) {
+        text_add(out, "No verdict: it needs every call, and a filter chose some\n");
+        return;
+    }
     text_colour(out, BOLD);
     text_bottleneck(out, &summary->budget, 0);
     text_colour(out, PLAIN);
-    if (recording->processes.count > 1)
+    if (summary->imbalance && summary->imbalance->verdict_rank >= 0)
+        text_format(out, " (process %d of rank %d)", summary->budget.pid,
+                    summary->imbalance->verdict_rank);
+    else if (recording->processes.count > 1)
         text_format(out, " (process %d)", summary->budget.pid);
     text_end_line(out);
     for (unsigned line = 1; line < BOTTLENECK_LINES; line++) {
@@ -304,11 +375,11 @@ static void print_verdict(const struct summary *summary, const struct recording 
     }
 }
 
-static void print_memory(const struct summary *summary)
+static void print_memory(const struct summary *summary, bool is_filtered)
 {
     struct text *out = summary->view.options.out;
     const char *separator = " (";
-    begin_figure(out, "Peak memory: ");
+    begin_figure(out, is_filtered ? "Peak memory of the whole run: " : "Peak memory: ");
     text_size(out, summary->peak_of_all);
     for (int kind = 0; kind < MEMORY_KINDS; kind++) {
         if (!summary->peak[kind])
@@ -332,6 +403,10 @@ static void print_heading(struct text *out, const struct recording *recording)
         }
     }
     size_t processes = recording->processes.count;
+    if (recording->filter) {
+        text_count(out, recording->chosen_calls);
+        text_add(out, " of ");
+    }
     text_count(out, recording_calls(recording));
     text_format(out, " call%s in %zu process%s\n", plural(recording_calls(recording)), processes,
                 processes == 1 ? "" : "es");
@@ -344,11 +419,11 @@ static void print_heading(struct text *out, const struct recording *recording)
     }
 }
 
-static void print_totals(const struct summary *summary)
+static void print_totals(const struct summary *summary, bool is_filtered)
 {
     struct text *out = summary->view.options.out;
     if (summary->peak_of_all)
-        print_memory(summary);
+        print_memory(summary, is_filtered);
     if (summary->wait_time && !summary->view.options.row_limit) {
         begin_figure(out, "Host waiting: ");
         text_duration(out, summary->wait_time, " ");
@@ -375,7 +450,9 @@ void summary_write_text(const struct summary *summary, const struct recording *r
         print_ranges(summary);
     if (!summary->view.options.row_limit)
         print_details(summary);
+    if (summary->imbalance)
+        print_imbalance(summary);
     text_end_line(out);
-    print_totals(summary);
+    print_totals(summary, recording->filter);
     print_verdict(summary, recording);
 }

@@ -84,6 +84,12 @@ void work_add(struct work_tables *tables, struct work_source source, struct work
         add_figures(&line->figures, &figures);
 }
 
+void work_add_line(struct work_tables *tables, const struct work_name *name,
+                   const struct place *place, struct work_figures figures)
+{
+    add_figures(&line_at(tables, name, place)->figures, &figures);
+}
+
 static int compare_rows(const void *first, const void *second)
 {
     const struct work_row *a = *(struct work_row *const *)first,

@@ -46,6 +46,8 @@ struct work_source {
 
 struct work_name *work_name(struct work_tables *tables, enum execution_kind kind, const char *name);
 void work_add(struct work_tables *tables, struct work_source source, struct work_figures figures);
+void work_add_line(struct work_tables *tables, const struct work_name *name,
+                   const struct place *place, struct work_figures figures);
 void work_settle(struct work_tables *tables);
 void work_free(struct work_tables *tables);
 

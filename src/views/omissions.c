@@ -1,0 +1,12 @@
+#include "views/omissions.h"
+
+#include "text/escape.h"
+
+void json_write_omissions(struct text *out, const struct recording *recording)
+{
+    if (!recording->filter)
+        return;
+    text_add(out, " \"filter\": {\"options\": ");
+    text_json(out, recording->filter);
+    text_format(out, ", \"chosen_calls\": %lu},\n", recording->chosen_calls);
+}
