@@ -8,9 +8,11 @@
 #include "cli/hooks.h"
 #include "cli/job.h"
 #include "cli/lockstep.h"
+#include "cli/narrowing.h"
 #include "cli/progress.h"
 #include "format/clock.h"
 #include "views/completeness.h"
+#include "views/filter/sieve.h"
 
 enum { COMMAND_LIMIT = 60 };
 
@@ -40,6 +42,32 @@ static bool empty_output(struct source *source, struct error *error)
            errno == EINVAL || error_from_errno(error, "cannot write %s", path);
 }
 
+/* The first that was given, or NULL. */
+static const char *option_for_programs(const struct options *options)
+{
+    const struct {
+        const char *name;
+        bool is_given;
+    } all[] = {
+        {"--keep", options->keep},
+        {"--halt-on-error", options->halt},
+        {"--stacks", options->stack_level >= 0},
+        {"--no-device-times", options->skips_device_times},
+        {"--no-fold", options->records_repeats},
+        {"--delay", options->delay},
+        {"--duration", options->duration},
+        {"--capture-range", options->capture_range},
+        {"--paused", options->starts_paused},
+        {"--max-size", options->max_size},
+        {"--no-compress", options->skips_packing},
+        {"--buffer-dir", options->buffer_folder},
+    };
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].is_given)
+            return all[i].name;
+    return NULL;
+}
+
 static bool check_usage(const struct options *options, const struct source_plan *plan,
                         struct error *error)
 {
@@ -55,14 +83,49 @@ static bool check_usage(const struct options *options, const struct source_plan 
                          "--format %s needs -o FILE when a program is run, since the program has "
                          "the standard streams",
                          options->format);
-    const char *idle = options->keep                 ? "--keep"
-                       : options->halt               ? "--halt-on-error"
-                       : options->stack_level >= 0   ? "--stacks"
-                       : options->skips_device_times ? "--no-device-times"
-                       : options->records_repeats    ? "--no-fold"
-                                                     : NULL;
+    const char *idle = option_for_programs(options);
     return options->program || !idle ||
            error_set(error, "%s is for running a program, and has no effect on a recording", idle);
+}
+
+static bool prepare_filter(struct source *source, struct error *error)
+{
+    const struct selection *selection = &source->options->selection;
+    if (!selection_chooses_calls(selection))
+        return true;
+    if (selection->to && selection->to <= selection->from)
+        return error_set(error, "--to must be later than --from");
+    if (source->options->halt && (selection->only_failed || selection->least_duration))
+        return error_set(error, "--halt-on-error acts before a call runs, when %s cannot judge it",
+                         selection->only_failed ? "--failed" : "--slower-than");
+    source->filter = selection_words(selection);
+    return (source->sieve = sieve_new(selection, error));
+}
+
+static struct recording *open_recording(const struct source *source, const char *path,
+                                        struct error *error)
+{
+    struct recording *recording = recording_open(path, error);
+    if (!recording || !narrowing_apply(recording, source->options, error)) {
+        recording_close(recording);
+        return NULL;
+    }
+    recording->filter = source->filter;
+    return recording;
+}
+
+struct recording *source_open_again(const struct source *source, struct error *error)
+{
+    return open_recording(source, source->recording->path, error);
+}
+
+static bool start_program(struct source *source, struct error *error)
+{
+    const struct options *options = source->options;
+    enum stack_level stacks = options->halt ? STACKS_ALL : source->plan.stacks;
+    return options->keep || source->plan.keeps
+               ? launcher_start(&source->launcher, options, options->keep, stacks, error)
+               : launcher_start_disposable(&source->launcher, options, stacks, error);
 }
 
 static void await_program(struct launcher *launcher, bool gives_up)
@@ -79,14 +142,12 @@ bool source_open(struct source *source, const struct options *options, struct so
                               .plan = plan,
                               .launcher.status = EXIT_TOOL_FAILED,
                               .started = clock_nanoseconds(CLOCK_MONOTONIC)};
-    if (!check_usage(options, &plan, error))
+    if (!check_usage(options, &plan, error) || !prepare_filter(source, error))
         return false;
     if (!options->program)
-        return (source->recording = recording_open(options->operand, error)) &&
+        return (source->recording = open_recording(source, options->operand, error)) &&
                open_output(source, error) && empty_output(source, error);
-    if (!open_output(source, error) ||
-        !launcher_start(&source->launcher, options, options->keep,
-                        options->halt ? STACKS_ALL : plan.stacks, error))
+    if (!open_output(source, error) || !start_program(source, error))
         return false;
     launcher_leave_streams();
     if (!empty_output(source, error))
@@ -94,7 +155,7 @@ bool source_open(struct source *source, const struct options *options, struct so
     if (!plan.is_live && !options->halt)
         await_program(&source->launcher, plan.reads_along);
     source->started = clock_nanoseconds(CLOCK_MONOTONIC);
-    return (source->recording = recording_open(source->launcher.folder, error));
+    return (source->recording = open_recording(source, source->launcher.folder, error));
 }
 
 void source_replay(struct source *source, struct observer *const *observers, size_t count)
@@ -106,6 +167,13 @@ void source_replay(struct source *source, struct observer *const *observers, siz
         reader_await_exits(reader);
     struct progress progress = {0};
     ARRAY(struct observer *) all = {0};
+    /* The first replay's sieve is the one that tells what was chosen. */
+    struct sieve *later_sieve = source->sieve && source->was_replayed
+                                    ? sieve_new(&source->options->selection, &(struct error){0})
+                                    : NULL;
+    if (source->sieve)
+        ARRAY_PUSH(all,
+                   sieve_observer(later_sieve ? later_sieve : source->sieve, source->recording));
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(all, observers[i]);
     if (!follows && progress_begin(&progress, reader, &source->out, source->started))
@@ -127,6 +195,7 @@ void source_replay(struct source *source, struct observer *const *observers, siz
     ARRAY_FREE(all);
     replay_free(replay);
     reader_free(reader);
+    sieve_free(later_sieve);
 }
 
 void source_explain_silence(struct text *out, const struct recording *recording)
@@ -161,6 +230,22 @@ static int close_output(struct source *source, int status, struct error *error)
     return status;
 }
 
+/* False if a filter names only what is not there. */
+static bool write_messages(const struct source *source, struct error *error)
+{
+    const struct recording *recording = source->recording;
+    struct text out = text_to_file(STDERR_FILENO);
+    text_faults(&out, recording);
+    text_notices(&out, recording);
+    bool is_sound = narrowing_explain(recording, source->options, &out, error);
+    if (is_sound && !recording_has_records(recording))
+        source_explain_silence(&out, recording);
+    else if (is_sound && source->sieve)
+        is_sound = sieve_explain(source->sieve, &out, error);
+    text_free(&out);
+    return is_sound;
+}
+
 int source_close(struct source *source, int status, struct error *error)
 {
     const struct options *options = source->options;
@@ -169,23 +254,19 @@ int source_close(struct source *source, int status, struct error *error)
     if (launcher->pid > 0)
         launcher_wait(launcher, true);
     status = close_output(source, status, error);
-    if (source->was_replayed) {
-        struct text warnings = text_to_file(STDERR_FILENO);
-        text_faults(&warnings, source->recording);
-        text_notices(&warnings, source->recording);
-        if (!has_calls)
-            source_explain_silence(&warnings, source->recording);
-        text_free(&warnings);
-    }
+    if (source->was_replayed && !write_messages(source, error))
+        status = EXIT_TOOL_FAILED;
     if (options->requires_calls && !has_calls)
         status = EXIT_TOOL_FAILED;
     if (options->program && launcher->status && !source->was_halted)
         status = launcher->status;
     struct error ignored;
-    if (launcher->folder && !options->keep && !(source->plan.keeps && has_calls))
+    if (launcher->folder && !options->keep && source->plan.keeps && !has_calls)
         file_remove_tree(launcher->folder, &ignored);
     recording_close(source->recording);
     launcher_free(launcher);
+    sieve_free(source->sieve);
+    free(source->filter);
     return status;
 }
 
@@ -199,7 +280,8 @@ int source_show(const struct options *options, struct source_plan plan,
                                                     .format = plan.format,
                                                     .shows_all = options->shows_all,
                                                     .shows_addresses = options->shows_addresses,
-                                                    .frames = options->frames});
+                                                    .frames = options->frames,
+                                                    .selection = &options->selection});
     source_replay(&source, (struct observer *[]){&view->observer}, 1);
     if (view->finish)
         view->finish(view, source.recording);

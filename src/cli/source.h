@@ -22,7 +22,9 @@ struct source {
     char *output_path;
     struct launcher launcher;
     struct recording *recording;
-    uint64_t started; /* when the user began to wait for the view, on CLOCK_MONOTONIC */
+    struct sieve *sieve; /* NULL unless a filter chooses among the calls */
+    char *filter;        /* its options */
+    uint64_t started;    /* when the user began to wait for the view, on CLOCK_MONOTONIC */
     bool was_replayed, was_halted;
 };
 
@@ -30,6 +32,9 @@ struct source {
  */
 bool source_open(struct source *source, const struct options *options, struct source_plan plan,
                  struct error *error);
+/* A recording can be read only once, so each further replay needs it opened anew. The caller closes
+ * it. */
+struct recording *source_open_again(const struct source *source, struct error *error);
 /* Replays all of it, and waits for the program's end. */
 void source_replay(struct source *source, struct observer *const *observers, size_t count);
 /* Warns of what the recording lacks. Returns the exit status: the program's own if it failed, else

@@ -3,6 +3,7 @@
 #define MODEL_SELECTION_H
 
 #include "base/number_set.h"
+#include "text/text.h"
 
 /* Its strings are borrowed. An empty set or NULL puts no limit. */
 struct selection {
@@ -12,5 +13,24 @@ struct selection {
     int64_t least_duration;
     bool only_failed;
 };
+
+/* Whether it has any filter but pids and ranks, which only choose whole processes. */
+static inline bool selection_chooses_calls(const struct selection *selection)
+{
+    return selection->tids.count || selection->functions || selection->classes ||
+           selection->objects || selection->from || selection->to || selection->least_duration ||
+           selection->only_failed;
+}
+
+static inline bool selection_has_time(const struct selection *selection, int64_t time)
+{
+    return (!selection->from || time >= selection->from) &&
+           (!selection->to || time < selection->to);
+}
+
+/* Those filters, as options for a shell. The caller frees it. */
+char *selection_words(const struct selection *selection);
+/* "0,13,20-29" */
+void text_number_set(struct text *text, const number_set *set);
 
 #endif

@@ -102,6 +102,8 @@ static void write_record(struct observer *observer, const struct action *action)
     struct text *out = jsonl->view.options.out;
     const struct call *call = action->call;
     const struct function *function = call->function;
+    if (call->is_left_out)
+        return;
     text_phrase(out, memo_get(&jsonl->openings, function, make_opening, NULL));
     json_owner(jsonl, call->thread->process);
     json_number(out, ", \"tid\": ", call->thread->tid);
@@ -124,7 +126,7 @@ static void write_folded(struct observer *observer, struct process_model *model)
     struct text *out = ((struct view *)observer)->options.out;
     ARRAY_EACH(folded, model->process->folded) {
         const struct schema *schema = folded->function->schema;
-        if (space_of(model, schema)->is_hidden)
+        if (!folded_is_shown(folded, model))
             continue;
         text_format(out, "{\"type\": \"folded\", \"api\": \"%s\", \"name\": ", schema->api);
         text_json(out, folded->function->name);

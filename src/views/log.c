@@ -28,6 +28,7 @@ struct log {
     struct view view;
     const struct process *first_process;
     struct memo wordings, tags; /* by function, and by process */
+    struct map put_off;         /* running calls that a filter may yet choose */
     struct frame_filter *filter;
     struct places *places;
     const struct function *run_function; /* of the last calls, if they were questions */
@@ -239,7 +240,7 @@ static void log_site(struct text *out, const struct call *call)
 static void log_front(struct log *log, const struct call *call)
 {
     struct text *out = log->view.options.out;
-    if (!call->stack || !call->function->schema->is_fronted)
+    if (!call->stack || (call->has_returned && !call->function->schema->is_fronted))
         return;
     const struct place *place = places_find(log->places, call->thread->process, call->stack, 0);
     text_colour(out, DIM);
@@ -292,6 +293,11 @@ static void log_entry(struct observer *observer, const struct action *action)
     const struct call *call = action->call;
     struct text *out = log->view.options.out;
     struct value_printer printer = {&log->view.options, action, 0};
+    if (call->is_left_out) {
+        if (!action->was_complete)
+            *map_slot_number(&log->put_off, (uintptr_t)call) = log;
+        return;
+    }
     /* Facts are the hook's own questions, not the program's. */
     if (call->function->is_note &&
         (action_does(action, VERB_DESCRIBES) || action_does(action, VERB_TIMES)) &&
@@ -319,7 +325,14 @@ static void log_exit(struct observer *observer, const struct action *action)
     const struct call *call = action->call;
     struct text *out = log->view.options.out;
     struct value_printer printer = {&log->view.options, action, 0};
-    if (action->was_complete || !call->has_returned)
+    if (action->was_complete)
+        return;
+    uint64_t key = (uintptr_t)call;
+    bool was_put_off = map_get_number(&log->put_off, key);
+    map_remove(&log->put_off, &key, sizeof key);
+    if (was_put_off && !call->is_left_out)
+        log_entry(observer, action);
+    if (was_put_off || !call->has_returned)
         return;
     const struct wording *wording = wording_of(log, call);
     begin_line(log, call, call->end);
@@ -336,6 +349,15 @@ static void begin_process(struct observer *observer, struct process_model *model
     struct log *log = (struct log *)observer;
     if (!log->first_process)
         log->first_process = model->process;
+}
+
+static void log_gap(struct observer *observer, struct process_model *model)
+{
+    struct log *log = (struct log *)observer;
+    struct text *out = log->view.options.out;
+    end_run(log);
+    text_format(out, "+++ calls of process %d are missing here +++", model->process->control.pid);
+    text_end_line(out);
 }
 
 static void log_folded(struct text *out, const struct folded *folded)
@@ -355,7 +377,7 @@ static void end_process(struct observer *observer, struct process_model *model)
     struct text *out = ((struct view *)observer)->options.out;
     end_run((struct log *)observer);
     ARRAY_EACH(folded, model->process->folded)
-        if (!space_of(model, folded->function->schema)->is_hidden)
+        if (folded_is_shown(folded, model))
             log_folded(out, folded);
     if (process_ending(model->process) <= ENDING_CALLED_EXIT)
         return;
@@ -383,6 +405,7 @@ struct view *log_view_new(const struct view_options *options)
                      .process_begin = begin_process,
                      .before = log_entry,
                      .after = log_exit,
+                     .gap = log_gap,
                      .process_end = end_process},
         .options = *options,
         .free = log_free,

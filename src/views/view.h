@@ -1,8 +1,10 @@
-/* A view watches a replay and writes text. Each is listed in the table of its command. */
+/* A view watches a replay and writes text. Each is listed in the table of its command. It
+ * shows no call that `is_left_out`. */
 #ifndef VIEWS_VIEW_H
 #define VIEWS_VIEW_H
 
 #include "model/replay.h"
+#include "model/selection.h"
 #include "rules/checker.h"
 #include "text/text.h"
 
@@ -30,6 +32,7 @@ struct view_options {
     bool weighs_device;                /* stacks are weighed by the device's time, not the host's */
     const char *path;                  /* of `out`, for a view that writes by name; may be NULL */
     const struct frame_filter *frames; /* for a view that shows source lines */
+    const struct selection *selection; /* may be NULL */
     struct checker *checker;           /* for one that shows findings; it sees the same replay */
 };
 
@@ -42,6 +45,11 @@ struct view {
     void (*free)(struct view *view);
     struct error failure; /* why it could not write, other than to `out` */
 };
+
+static inline bool folded_is_shown(const struct folded *folded, struct process_model *process)
+{
+    return !folded->is_left_out && !space_of(process, folded->function->schema)->is_hidden;
+}
 
 struct view *log_view_new(const struct view_options *options);
 struct view *jsonl_view_new(const struct view_options *options);

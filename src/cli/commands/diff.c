@@ -1,7 +1,5 @@
 #include "views/diff/diff.h"
 
-#include <sys/wait.h>
-
 #include "cli/commands/command.h"
 #include "cli/source.h"
 #include "views/completeness.h"
@@ -22,9 +20,10 @@ static struct options options_of(const struct options *options, enum side side)
     if (side == SIDE_NEW)
         return own;
     own.program = NULL;
-    own.output = own.keep = NULL;
+    own.output = own.keep = own.capture_range = own.buffer_folder = NULL;
+    own.delay = own.duration = own.max_size = 0;
     own.stack_level = -1;
-    own.skips_device_times = own.records_repeats = false;
+    own.skips_device_times = own.records_repeats = own.starts_paused = own.skips_packing = false;
     return own;
 }
 
@@ -58,11 +57,10 @@ static struct diff_side read_run(struct run *run, struct parting *parting)
     return (struct diff_side){run->source.recording, run->summary, checker_verdict(run->checker)};
 }
 
-/* A recording can be read only once. */
 static bool show_old_call(const struct run *old, struct parting *parting, struct error *error)
 {
     struct source again = old->source;
-    if (!(again.recording = recording_open(old->options->operand, error)))
+    if (!(again.recording = source_open_again(&old->source, error)))
         return false;
     source_replay(&again, (struct observer *[]){&parting->observer}, 1);
     parting_end_pass(parting);
@@ -70,22 +68,14 @@ static bool show_old_call(const struct run *old, struct parting *parting, struct
     return true;
 }
 
-/* Less of everything would pass any threshold. */
-static bool is_cut_short(const struct recording *recording)
-{
-    ARRAY_EACH(launch, recording->launches)
-        if (WIFSIGNALED((*launch)->page.wait_status))
-            return true;
-    return recording_has_faults(recording);
-}
-
+/* Less of everything would pass any threshold, so a run must not have been cut short. */
 static int judge(const struct diff *diff, const struct options *options, struct error *error)
 {
     if (diff->failures.count)
         return options->error_status;
     if (!options->thresholds.count || options->allows_incomplete ||
-        !(is_cut_short(diff->sides[SIDE_OLD].recording) ||
-          is_cut_short(diff->sides[SIDE_NEW].recording)))
+        !(recording_is_cut_short(diff->sides[SIDE_OLD].recording) ||
+          recording_is_cut_short(diff->sides[SIDE_NEW].recording)))
         return EXIT_SUCCESS;
     error_set(
         error,
@@ -101,7 +91,9 @@ static int compare(struct run runs[SIDES], const struct options *options, struct
     int status = EXIT_TOOL_FAILED;
     for (enum side side = 0; side < SIDES; side++)
         diff.sides[side] = read_run(&runs[side], parting);
-    if (!parting->has_old_call || show_old_call(&runs[SIDE_OLD], parting, error)) {
+    if (parting->spool.failure.message[0]) {
+        *error = parting->spool.failure;
+    } else if (!parting->has_old_call || show_old_call(&runs[SIDE_OLD], parting, error)) {
         diff_compare(&diff);
         bool is_judged = diff_judge(&diff, &options->thresholds, error);
         (new->plan.format == FORMAT_JSON ? diff_write_json : diff_write_text)(

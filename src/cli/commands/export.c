@@ -61,6 +61,7 @@ static bool write_export(struct source *source, const char *folder, struct error
                                             .weighs_device = source->options->weighs_device,
                                             .path = has_file ? file : folder,
                                             .frames = source->options->frames,
+                                            .selection = &source->options->selection,
                                             .checker = checker});
     struct observer *observers[] = {&view->observer, checker_observer(source->plan.checker)};
     if (!view->failure.message[0])

@@ -5,13 +5,15 @@
 #include "text/escape.h"
 #include "views/report/report.h"
 
-/* A recording can be read only once, so the second reading opens it anew. */
 static bool write_report(struct source *source, struct options *options, struct error *error)
 {
-    struct html_report *report = html_report_new(&(struct view_options){
-        .out = &source->out, .frames = options->frames, .checker = source->plan.checker});
+    struct html_report *report =
+        html_report_new(&(struct view_options){.out = &source->out,
+                                               .frames = options->frames,
+                                               .selection = &options->selection,
+                                               .checker = source->plan.checker});
     source_replay(source, html_report_first_observers(report), REPORT_FIRST_OBSERVERS);
-    struct recording *first = source->recording, *second = recording_open(first->path, error);
+    struct recording *first = source->recording, *second = source_open_again(source, error);
     struct observer *observer = html_report_second_observer(report, first);
     options->halt = HALT_NEVER;
     if ((source->recording = second))

@@ -161,7 +161,9 @@ static void set_totals(struct diff *diff, enum side side)
     }
     wall->is_unknown[side] = !wall->of[side];
     diff->totals[METRIC_PEAK_MEMORY].of[side] = summary->peak_of_all;
-    diff->totals[METRIC_STEADY_TIME].of[side] = budget_steady_time(&summary->budget);
+    struct pair *steady = &diff->totals[METRIC_STEADY_TIME];
+    steady->is_unknown[side] = diff->sides[side].recording->filter; /* it needs every call */
+    steady->of[side] = steady->is_unknown[side] ? 0 : budget_steady_time(&summary->budget);
     diff->totals[METRIC_WAIT_TIME].of[side] = summary->wait_time;
 }
 

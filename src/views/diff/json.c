@@ -21,6 +21,11 @@ static void write_side(struct text *out, const struct diff *diff, enum side side
     text_json(out, recording->path);
     text_add(out, ", \"command\": ");
     text_json(out, recording->launches.count ? recording->launches.items[0]->page.command : NULL);
+    if (recording->filter) {
+        text_add(out, ", \"filter\": {\"options\": ");
+        text_json(out, recording->filter);
+        text_format(out, ", \"chosen_calls\": %lu}", recording->chosen_calls);
+    }
     text_format(out, ", \"complete\": %s},\n", recording_is_complete(recording) ? "true" : "false");
 }
 

@@ -5,15 +5,11 @@
 #include "views/log_values.h"
 #include "views/scalar.h"
 
-struct trail_step {
-    uint32_t function, call; /* hashes */
-};
-
 /* One thread's calls. */
 struct trail {
     struct thread_rank rank;
-    ARRAY(struct trail_step) steps; /* of the old run */
-    uint64_t position;              /* in this pass */
+    struct strand steps; /* of the old run: the hash of the function, above that of the call */
+    uint64_t position;   /* in this pass */
 };
 
 static uint64_t hash_string(uint64_t hash, const char *string)
@@ -165,7 +161,7 @@ static uint32_t name_hash(const struct function *function)
 /* How often a program polls depends on timing. */
 static bool is_compared(const struct parting *parting, const struct call *call)
 {
-    if (call->is_beneath)
+    if (call->is_beneath || call->is_left_out)
         return false;
     const struct effect *polls = function_effect(call->function, VERB_POLLS);
     return !(polls && effect_holds(call, polls)) &&
@@ -182,21 +178,36 @@ static void learn_folded(struct observer *observer, struct process_model *model)
             *map_slot_number(&parting->folded, name_hash(folded->function)) = parting;
 }
 
-static void drop_folded(const struct parting *parting, struct trail *trail)
+static bool next_step(struct parting *parting, struct trail *trail, uint32_t *call)
 {
-    size_t kept = 0;
-    ARRAY_EACH(step, trail->steps)
-        if (!map_get_number(&parting->folded, step->function))
-            trail->steps.items[kept++] = *step;
-    trail->steps.count = kept;
+    uint64_t step;
+    do {
+        if (!strand_take(&parting->spool, &trail->steps, &step))
+            return false;
+    } while (map_get_number(&parting->folded, step >> 32));
+    *call = (uint32_t)step;
+    return true;
 }
 
-static void part_at(struct parting *parting, const struct trail *trail)
+static void part_at(struct parting *parting, const struct trail *trail, bool has_old_call)
 {
     parting->is_found = true;
     parting->rank = trail->rank;
     parting->equal_calls = trail->position;
-    parting->has_old_call = trail->position < trail->steps.count;
+    parting->has_old_call = has_old_call;
+}
+
+static void compare_call(struct parting *parting, struct trail *trail, const struct action *action)
+{
+    uint32_t old;
+    bool has_old_call = next_step(parting, trail, &old);
+    if (has_old_call && old == hash_call(action)) {
+        trail->position++;
+        parting->equal_calls++;
+    } else {
+        part_at(parting, trail, has_old_call);
+        keep_call(parting, SIDE_NEW, action);
+    }
 }
 
 static void see_call(struct observer *observer, const struct action *action)
@@ -209,31 +220,25 @@ static void see_call(struct observer *observer, const struct action *action)
     if (!is_compared(parting, call))
         return;
     if (parting->pass == PASS_LEARN_OLD) {
-        ARRAY_PUSH(trail->steps,
-                   (struct trail_step){name_hash(action->call->function), hash_call(action)});
+        strand_add(&parting->spool, &trail->steps,
+                   (uint64_t)name_hash(call->function) << 32 | hash_call(action));
     } else if (parting->pass == PASS_SHOW_OLD) {
         if (trail->position++ == parting->equal_calls &&
             memcmp(&trail->rank, &parting->rank, sizeof trail->rank) == 0)
             keep_call(parting, SIDE_OLD, action);
-    } else if (trail->position < trail->steps.count &&
-               trail->steps.items[trail->position].call == hash_call(action)) {
-        trail->position++;
-        parting->equal_calls++;
     } else {
-        part_at(parting, trail);
-        keep_call(parting, SIDE_NEW, action);
+        compare_call(parting, trail, action);
     }
 }
 
 void parting_end_pass(struct parting *parting)
 {
     struct trail *trail;
+    uint32_t old;
     MAP_EACH(trail, &parting->trails)
-        if (parting->pass == PASS_LEARN_OLD)
-            drop_folded(parting, trail);
-        else if (parting->pass == PASS_COMPARE_NEW && !parting->is_found &&
-                 trail->position < trail->steps.count)
-            part_at(parting, trail);
+        if (parting->pass == PASS_COMPARE_NEW && !parting->is_found &&
+            next_step(parting, trail, &old))
+            part_at(parting, trail, true);
     map_clear(&parting->by_thread, NULL);
     map_clear(&parting->by_process, free);
     parting->pass++;
@@ -250,7 +255,7 @@ struct parting *parting_new(const struct frame_filter *frames)
 
 static void trail_free(void *trail)
 {
-    ARRAY_FREE(((struct trail *)trail)->steps);
+    strand_free(&((struct trail *)trail)->steps);
     free(trail);
 }
 
@@ -265,6 +270,7 @@ void parting_free(struct parting *parting)
     }
     map_clear(&parting->trails, trail_free);
     map_clear(&parting->folded, NULL);
+    spool_free(&parting->spool);
     free(parting->parameter);
     free(parting);
 }

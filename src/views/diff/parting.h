@@ -1,11 +1,12 @@
 /* Finds the first call at which two runs part. Each thread's calls at the outermost API are
- * compared by function, inputs and status, with objects by their numbers. It keeps eight bytes for
+ * compared by function, inputs and status, with objects by their numbers. It spools eight bytes for
  * each call of the old run, which it must see twice. */
 #ifndef VIEWS_DIFF_PARTING_H
 #define VIEWS_DIFF_PARTING_H
 
 #include "model/places.h"
 #include "model/replay.h"
+#include "views/diff/spool.h"
 
 enum side { SIDE_OLD, SIDE_NEW, SIDES };
 
@@ -34,6 +35,7 @@ struct parting {
     uint64_t equal_calls; /* of that thread; of all, if they do not part */
     struct parted_call calls[SIDES];
     char *parameter; /* the first that differs, in calls of one function; may be NULL */
+    struct spool spool;
 
     /* Private: */
     enum parting_pass pass;

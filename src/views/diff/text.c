@@ -5,6 +5,7 @@
 #include "text/numbers.h"
 #include "views/completeness.h"
 #include "views/diff/diff.h"
+#include "views/filter/sieve.h"
 
 enum { ROWS_SHOWN = 15, COMMAND_LIMIT = 60 };
 
@@ -42,6 +43,10 @@ static void print_sides(const struct diff *diff, struct text *out)
             text_safe_cut(out, recording->launches.items[0]->page.command, COMMAND_LIMIT);
         }
         print_early_ending(out, recording);
+        if (recording->filter) {
+            text_add(out, "; ");
+            text_choice(out, recording);
+        }
         text_end_line(out);
     }
 }

@@ -137,7 +137,7 @@ static void write_slice(struct timeline_sink *sink, const struct slice *slice)
         write_time(chrome->out, ",\"dur\":", slice->end - slice->begin);
     details_of_slice(&chrome->details, slice, timeline_place(sink->timeline, slice));
     end_with_details(chrome, slice->category);
-    if (slice->execution)
+    if (slice->execution && !slice->execution->submitter.origin.is_left_out)
         write_arrow(chrome, slice);
 }
 

@@ -1,6 +1,5 @@
 #include "views/export/database.h"
 
-#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -8,6 +7,7 @@
 
 #include "base/map.h"
 #include "text/escape.h"
+#include "views/temporary.h"
 
 struct database {
     sqlite3 *connection;
@@ -33,12 +33,8 @@ static char *choose_file(struct database *database, const char *path)
     char *full = path && fstat(database->out->file, &status) == 0 && S_ISREG(status.st_mode)
                      ? realpath(path, NULL)
                      : NULL;
-    if (full)
-        return full;
-    const char *folder = getenv("TMPDIR");
-    full = memory_format("%s/xputrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp");
-    if ((database->temporary = mkostemp(full, O_CLOEXEC)) < 0)
-        error_from_errno(&database->failure, "cannot make a temporary file like %s", full);
+    if (!full)
+        database->temporary = temporary_open(&full, &database->failure);
     return full;
 }
 

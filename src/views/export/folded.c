@@ -99,11 +99,14 @@ static void weigh_call(struct observer *observer, const struct action *action)
 {
     struct flames *flames = (struct flames *)observer;
     const struct call *call = action->call;
-    if (call->function->is_note || !call->has_returned)
+    if (call->function->is_note || !call->has_returned || call->is_left_out)
         return;
     stack_of_call(flames, call)->time += call->end - call->begin;
-    if (call->parent && call->parent->has_returned)
-        stack_of_call(flames, call->parent)->time -= call->end - call->begin;
+    const struct call *outer = call->parent;
+    while (outer && outer->is_left_out)
+        outer = outer->parent;
+    if (outer && outer->has_returned)
+        stack_of_call(flames, outer)->time -= call->end - call->begin;
 }
 
 static void weigh_execution(void *context, const struct execution *execution)

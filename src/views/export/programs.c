@@ -131,7 +131,8 @@ static void after(struct observer *observer, const struct action *action)
     struct programs *programs = (struct programs *)observer;
     const struct call *call = action->call;
     /* A higher API's program is written once, unless the user chose only the lower one. */
-    if (call->is_beneath && !((struct action *)call->parent->model)->space->is_hidden)
+    if (call->is_left_out || (call->is_beneath && !call->parent->is_left_out &&
+                              !((struct action *)call->parent->model)->space->is_hidden))
         return;
     ARRAY_EACH(made, action->made)
         if (object_is(*made, ROLE_PROGRAM))

@@ -156,11 +156,13 @@ static void add_effects(struct timeline_sink *sink, const struct action *action,
     struct tables *tables = (struct tables *)sink;
     if (action->call->is_beneath || action->call->failed)
         return;
-    if (action->work.count)
+    bool is_shown = !action->call->is_left_out;
+    if (is_shown && action->work.count)
         add_submissions(tables, action, call);
     ARRAY_EACH(made, action->made)
-        if (object_is(*made, ROLE_MEMORY) && !(*made)->is_borrowed)
+        if (is_shown && object_is(*made, ROLE_MEMORY) && !(*made)->is_borrowed)
             add_allocation(tables, *made, call);
+    /* Also by a call that was left out, or the allocation would look leaked. */
     ARRAY_EACH(drop, action->drops)
         if (object_is(drop->object, ROLE_MEMORY) && drop->object->is_released)
             end_allocation(tables, drop->object, call);
@@ -190,7 +192,7 @@ static void add_process(struct timeline_sink *sink, const struct track *track)
     ARRAY_EACH(folded, process->folded) {
         const struct function *function = folded->function;
         const char *result = status_of(scratch(tables, 0), function, folded->status);
-        if (!space_of(process->model, function->schema)->is_hidden)
+        if (folded_is_shown(folded, process->model))
             DATABASE_RUN(tables->database, "folded_calls", NUMBER(row),
                          SAFE_TEXT(function->schema->api), TEXT(function->name), SAFE_TEXT(result),
                          NUMBER(folded->count));

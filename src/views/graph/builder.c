@@ -80,7 +80,8 @@ static struct instance *add_instance(const struct scene *scene, enum task_kind k
                            .name = (char *)name,
                            .queue = text_take(&queue_name),
                            .function = origin.function,
-                           .place = place_of(scene, origin)};
+                           .place = place_of(scene, origin),
+                           .is_left_out = origin.is_left_out};
     struct task *task = graph_task(&builder->graph, &pattern, distinction_of(scene, pattern.place));
     free(pattern.queue);
     if (task->number > builder->tasks.count)
@@ -364,8 +365,8 @@ struct graph_builder *graph_builder_new(const struct frame_filter *frames)
 {
     struct graph_builder *builder = NEW(struct graph_builder);
     builder->places = places_new(frames);
-    builder->executions =
-        (struct executions){.context = builder, .executed = add_time, .tag = tag_of};
+    builder->executions = (struct executions){
+        .context = builder, .executed = add_time, .tag = tag_of, .takes_all = true};
     return builder;
 }
 

@@ -95,8 +95,27 @@ static void write_task(struct text *out, const struct task *task, const char *na
     text_end_line(out);
 }
 
+static bool is_drawn(const struct edge *edge)
+{
+    return !edge->from->is_left_out || !edge->to->is_left_out;
+}
+
+/* What a filter left out is named where a chosen task touches it, which would else look alone. */
+static void write_neighbour(struct text *out, const struct task *task, const char *name)
+{
+    text_format(out, "  task%zu [label=\"", task->number);
+    add_name(out, name, NAME_LIMIT);
+    text_add(out, "\", class=\"left-out\", style=dotted, fontcolor=\"#94a3b8\"];");
+    text_end_line(out);
+}
+
 static void write_tasks(struct text *out, const struct graph *graph)
 {
+    bool *is_touched = memory_zeroed(map_count(&graph->tasks) + 1, sizeof *is_touched);
+    const struct edge *edge;
+    MAP_EACH(edge, &graph->edges)
+        if (is_drawn(edge))
+            is_touched[edge->from->number] = is_touched[edge->to->number] = true;
     ARRAY(const char *) names = {0};
     const struct task *task;
     MAP_EACH(task, &graph->tasks)
@@ -105,10 +124,14 @@ static void write_tasks(struct text *out, const struct graph *graph)
     char **shortened = memory_zeroed(names.count + 1, sizeof *shortened);
     short_names(names.items, names.count, shortened);
     MAP_EACH(task, &graph->tasks) {
-        write_task(out, task, shortened[task->number - 1]);
+        if (!task->is_left_out)
+            write_task(out, task, shortened[task->number - 1]);
+        else if (is_touched[task->number])
+            write_neighbour(out, task, shortened[task->number - 1]);
         free(shortened[task->number - 1]);
     }
     free(shortened);
+    free(is_touched);
     ARRAY_FREE(names);
 }
 
@@ -187,7 +210,7 @@ static void finish(struct view *view, const struct recording *recording)
     write_tasks(out, graph);
     MAP_EACH(edge, &graph->edges) {
         const char *race = edge->kind == EDGE_CLASH ? race_of(edge, verdict) : NULL;
-        if (race || edge->kind != EDGE_CLASH)
+        if (is_drawn(edge) && (race || edge->kind != EDGE_CLASH))
             write_edge(out, edge, race);
     }
     text_add(out, "}\n");

@@ -11,7 +11,7 @@ struct task *graph_task(struct graph *graph, const struct task *pattern, uint64_
 {
     const uint64_t key[] = {
         hash_string(hash_string(pattern->kind, pattern->name), pattern->function->name),
-        hash_string(distinction, pattern->queue), pattern->place->hash};
+        hash_string(distinction, pattern->queue), pattern->place->hash, pattern->is_left_out};
     struct task **slot = (struct task **)map_slot(&graph->tasks, key, sizeof key);
     if (*slot)
         return *slot;

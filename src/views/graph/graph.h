@@ -30,6 +30,7 @@ struct task {
     char *queue; /* safe text; empty if it has none */
     const struct function *function;
     const struct place *place;
+    bool is_left_out; /* by a filter */
     uint64_t count, bytes, device_time;
     uint64_t critical; /* how often the critical path passes through it */
     struct edge start; /* from nothing: where a path begins */
@@ -42,8 +43,8 @@ struct graph {
     bool has_times;
 };
 
-/* The task that is like the pattern in kind, name, queue, function and place, and has the same
- * `distinction`. A new one has copies of the strings. */
+/* The task that is like the pattern in kind, name, queue, function, place and being left out, and
+ * has the same `distinction`. A new one has copies of the strings. */
 struct task *graph_task(struct graph *graph, const struct task *pattern, uint64_t distinction);
 struct edge *graph_edge(struct graph *graph, struct task *from, struct task *to,
                         enum edge_kind kind);

@@ -15,7 +15,9 @@ struct catalogued_name {
 
 struct source_file {
     char *path;
+    bool is_as_it_ran; /* else it is absent or was edited, and is not read */
     struct map lines;
+    struct text stored; /* items of JSON: each place's own line, as the recording has it */
 };
 
 static void *as_pointer(size_t number)
@@ -79,15 +81,22 @@ uint32_t catalogue_details(struct catalogue *catalogue, const struct details *de
     return number_of(&catalogue->details, &catalogue->key, room);
 }
 
-static void want_source(struct catalogue *catalogue, const struct frame *frame)
+static void want_source(struct catalogue *catalogue, const struct place *place)
 {
-    struct source_file **file =
+    const struct frame *frame = place->location;
+    struct source_file **slot =
         (struct source_file **)map_slot_string(&catalogue->files, frame->file);
-    if (!*file)
-        *(*file = NEW(struct source_file)) =
-            (struct source_file){.path = memory_string(frame->file)};
-    for (int64_t offset = -CONTEXT_LINES; offset <= CONTEXT_LINES; offset++)
-        *map_slot_number(&(*file)->lines, frame->line + offset) = *file;
+    if (!*slot)
+        *(*slot = NEW(struct source_file)) = (struct source_file){
+            .path = memory_string(frame->file), .is_as_it_ran = place->has_source_file};
+    struct source_file *file = *slot;
+    if (!file->is_as_it_ran && !map_get_number(&file->lines, frame->line)) {
+        text_format(&file->stored, "%s\"%u\":", file->stored.size ? "," : "", frame->line);
+        add_text(&file->stored, place->source, LINE_LIMIT);
+    }
+    int64_t reach = file->is_as_it_ran ? CONTEXT_LINES : 0;
+    for (int64_t offset = -reach; offset <= reach; offset++)
+        *map_slot_number(&file->lines, frame->line + offset) = file;
 }
 
 static void add_frame(struct text *out, const struct frame *frame)
@@ -129,7 +138,7 @@ uint32_t catalogue_place(struct catalogue *catalogue, const struct place *place)
         describe_place(&catalogue->key, place);
         *known = as_pointer(number_of(&catalogue->places, &catalogue->key, SIZE_MAX));
         if (place->source)
-            want_source(catalogue, place->location);
+            want_source(catalogue, place);
     }
     return (uintptr_t)*known;
 }
@@ -175,11 +184,14 @@ static void finish_list(struct numbered *list, const char *key, struct text *out
 static void write_source(struct text *out, const struct source_file *file)
 {
     struct error ignored;
-    char *text = file_read_text(file->path, FILE_LIMIT, &ignored), *rest = text, *line;
+    char *text = file->is_as_it_ran ? file_read_text(file->path, FILE_LIMIT, &ignored) : NULL;
+    char *rest = text, *line;
     const char *separator = "";
     text_add(out, ",[");
     text_json(out, file->path);
     text_add(out, ",{");
+    if (file->stored.size)
+        text_bytes(out, file->stored.data, file->stored.size);
     for (uint64_t number = 1; (line = strsep(&rest, "\n")) && (rest || *line); number++) {
         if (!map_get_number(&file->lines, number))
             continue;
@@ -200,6 +212,7 @@ static void file_free(void *pointer)
 {
     struct source_file *file = pointer;
     map_clear(&file->lines, NULL);
+    text_free(&file->stored);
     free(file->path);
     free(file);
 }

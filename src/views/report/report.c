@@ -1,6 +1,7 @@
 #include "views/report/report.h"
 
 #include "views/completeness.h"
+#include "views/filter/sieve.h"
 #include "views/findings/findings.h"
 #include "views/report/collector.h"
 #include "views/report/page.h"
@@ -102,6 +103,10 @@ static void write_warnings(struct text *out, const struct recording *recording)
     struct text lines = {0};
     text_faults(&lines, recording);
     text_notices(&lines, recording);
+    if (recording->filter) {
+        text_choice(&lines, recording);
+        text_add(&lines, "; memory is that of the whole run\n");
+    }
     ARRAY_EACH(process, recording->processes) {
         if (process_ending(*process) > ENDING_CALLED_EXIT) {
             text_ending(&lines, *process);

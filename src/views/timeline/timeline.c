@@ -6,6 +6,9 @@
 
 #define LABEL_VERBS (VERB_BIT(OPENS) | VERB_BIT(CLOSES) | VERB_BIT(MENTIONS))
 
+/* In a label's data, above its depth. */
+#define LABEL_IS_LEFT_OUT (UINT64_C(1) << 32)
+
 struct thread_track {
     const struct track *track;
     const struct process *process;
@@ -89,10 +92,21 @@ static void *safe_name(void *context, const void *function)
     return text_take(&name);
 }
 
-static void tell_call(struct timeline_view *timeline, const struct thread_track *thread,
+static void open_thread(struct timeline_view *timeline, struct thread_track *thread,
+                        const struct call *call)
+{
+    if (!thread->track && !call->is_left_out)
+        thread->track =
+            tracks_for_thread(&state_of(timeline, thread->process)->tracks, call->thread);
+}
+
+static void tell_call(struct timeline_view *timeline, struct thread_track *thread,
                       const struct action *action)
 {
     const struct call *call = action->call;
+    if (call->is_left_out)
+        return;
+    open_thread(timeline, thread, call);
     tell(timeline,
          &(struct slice){.kind = SLICE_CALL,
                          .track = thread->track,
@@ -142,6 +156,8 @@ static uint32_t label_depth(const struct label *label, const struct label *outer
 static void tell_label(struct timeline_view *timeline, const struct label *label,
                        struct slice slice)
 {
+    if ((uintptr_t)label->data & LABEL_IS_LEFT_OUT)
+        return;
     slice.track = tracks_for_label(&state_of(timeline, label->process)->tracks, label, slice.end);
     slice.name = label->name;
     slice.category = slice.kind == SLICE_MARK ? "mark" : "range";
@@ -158,8 +174,11 @@ static void follow_labels(struct timeline_view *timeline, const struct action *a
         const struct label *outer = event.kind == LABEL_OPENED
                                         ? event.label->outer
                                         : labels_innermost(&timeline->labels, action->call->thread);
-        event.label->data = (void *)(uintptr_t)label_depth(event.label, outer);
+        event.label->data = (void *)(label_depth(event.label, outer) | LABEL_IS_LEFT_OUT);
     }
+    /* A range is shown if either of its ends is chosen. */
+    if (event.label && !action->call->is_left_out)
+        event.label->data = (void *)((uintptr_t)event.label->data & ~LABEL_IS_LEFT_OUT);
     if (event.kind == LABEL_CLOSED || event.kind == LABEL_MENTIONED)
         tell_label(timeline, event.label,
                    (struct slice){.kind = event.kind == LABEL_CLOSED ? SLICE_RANGE : SLICE_MARK,
@@ -173,9 +192,7 @@ static void before(struct observer *observer, const struct action *action)
     timeline->now = call->begin;
     if (!call->function->is_note) {
         struct thread_track *thread = thread_of(timeline, call->thread);
-        if (!thread->track)
-            thread->track =
-                tracks_for_thread(&state_of(timeline, thread->process)->tracks, call->thread);
+        open_thread(timeline, thread, call);
         thread->calls[call->depth] = ++timeline->last_call;
         if (action->was_complete)
             tell_call(timeline, thread, action);
@@ -208,7 +225,8 @@ static void after(struct observer *observer, const struct action *action)
             sink->returned(sink, action, number_of_call(timeline, action));
     }
     executions_after(&timeline->executions, action);
-    if (sink->memory)
+    const struct selection *selection = timeline->view.options.selection;
+    if (sink->memory && (!selection || selection_has_time(selection, timeline->now)))
         follow_memory(timeline, action->space->process);
 }
 

@@ -51,7 +51,7 @@ struct timeline_sink {
     struct timeline_view *timeline;                              /* set for it */
     void (*track)(struct timeline_sink *, const struct track *); /* before its first use */
     void (*slice)(struct timeline_sink *, const struct slice *);
-    /* At a call's exit, when what it made and freed is known. */
+    /* At a call's exit, when what it made and freed is known; also if it was left out. */
     void (*returned)(struct timeline_sink *, const struct action *, uint64_t call);
     void (*memory)(struct timeline_sink *, const struct track *, int64_t time, uint64_t bytes);
     void (*process_end)(struct timeline_sink *, const struct track *);

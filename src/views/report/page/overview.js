@@ -95,6 +95,7 @@ function showOverview(run) {
   const started = new Date(run.started).toLocaleString();
   byId("footer").textContent =
     `Recorded ${started}${host && ` on ${host}`}. Written by xputrace ${run.version}.`;
-  showVerdict(run.summary.verdict);
+  if (run.summary.verdict) showVerdict(run.summary.verdict);
+  else byId("verdict").textContent = "No verdict: it needs every call, and a filter chose some";
   showFigures(run);
 }
