@@ -49,13 +49,20 @@ static size_t length_unwatched(const char *string, size_t limit)
 /* The bytes are known to be readable. */
 static inline uint64_t load(uint64_t address, size_t size)
 {
+    /* Each in a variable of its own size: a wide load waits long for a narrow store to its bytes.
+     */
+    if (size == sizeof(uint64_t)) {
+        uint64_t wide;
+        memcpy(&wide, (const void *)address, sizeof wide);
+        return wide;
+    }
+    if (size == sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const void *)address, sizeof word);
+        return word;
+    }
     uint64_t value = 0;
-    if (size == sizeof(uint64_t))
-        memcpy(&value, (const void *)address, sizeof(uint64_t));
-    else if (size == sizeof(uint32_t))
-        memcpy(&value, (const void *)address, sizeof(uint32_t));
-    else
-        capture_copy((uint8_t *)&value, address, size);
+    capture_copy((uint8_t *)&value, address, size);
     return value;
 }
 
