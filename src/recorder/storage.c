@@ -9,12 +9,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Not by libc's mmap, which ThreadSanitizer takes for a write that no lock orders. */
+/* Not by libc's mmap, which ThreadSanitizer takes for a write that no lock orders, unless it sees
+ * the recorder's own atomics too. */
 static void *map(int file, size_t offset, size_t size)
 {
     int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
+#ifdef __SANITIZE_THREAD__
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, (off_t)offset);
+#else
     void *pages =
         (void *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, file, offset);
+#endif
     return pages == MAP_FAILED ? NULL : pages;
 }
 

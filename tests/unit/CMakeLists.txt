@@ -26,15 +26,7 @@ add_unit_test(region model)
 add_unit_test(short_names text)
 add_unit_test(coverage views)
 
-# With its own copy of all that reads a trace, under the sanitizers.
-file(GLOB_RECURSE reading CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.c
-  ${PROJECT_SOURCE_DIR}/src/schema/*.c ${PROJECT_SOURCE_DIR}/src/format/*.c)
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-add_unit_test(atp_fuzz)
-target_sources(atp_fuzz_test PRIVATE ${reading})
-target_compile_options(atp_fuzz_test PRIVATE ${sanitizers} -Og)
+include(sanitized.cmake)
+
+add_unit_test(atp_fuzz sanitized)
 target_compile_definitions(atp_fuzz_test PRIVATE TRACES="${PROJECT_SOURCE_DIR}/tests/traces")
-target_link_options(atp_fuzz_test PRIVATE ${sanitizers})
-file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/api/*/*.api)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/format/catalog.c PROPERTIES
-  OBJECT_DEPENDS "${descriptions}")
