@@ -24,7 +24,7 @@ static uint32_t last_identity; /* a forked child starts with its parent's */
 
 static void report_failed_attach(void)
 {
-    launch->attach_errno = errno;
+    __atomic_store_n(&launch->attach_errno, errno, __ATOMIC_RELAXED);
     __atomic_fetch_add(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
 }
 
@@ -174,6 +174,16 @@ static bool make_files(void)
     return true;
 }
 
+/* Until now they were the launch's, but it is this process whose recording has the gap. */
+static void take_early_losses(void)
+{
+    uint64_t losses = __atomic_load_n(&process->early_losses, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&process->control->lost_calls, losses, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&launch->lost_calls, losses, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
+    process_note_fault(__atomic_load_n(&launch->attach_errno, __ATOMIC_RELAXED));
+}
+
 /* A full disk or descriptor table may pass, so each use of the lock tries again. */
 static void attach(void)
 {
@@ -181,7 +191,7 @@ static void attach(void)
     if (!is_attached && !process->has_failed_attach)
         report_failed_attach();
     if (is_attached && process->has_failed_attach)
-        __atomic_fetch_sub(&launch->failed_attaches, 1, __ATOMIC_RELAXED);
+        take_early_losses();
     process->has_failed_attach = !is_attached;
 }
 
@@ -232,12 +242,15 @@ void process_note_fault(int cause)
 
 void process_note_lost_exit(void)
 {
-    process_count_loss();
+    struct control_page *control = control_without_lock();
+    if (control)
+        __atomic_fetch_or(&control->flags, PROCESS_LOST_EXIT, __ATOMIC_RELAXED);
 }
 
 void process_count_loss(void)
 {
     struct control_page *control = control_without_lock();
-    if (control)
-        __atomic_fetch_add(&control->lost_calls, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(control ? &control->lost_calls : &launch->lost_calls, 1, __ATOMIC_RELAXED);
+    if (!control)
+        __atomic_fetch_add(&process->early_losses, 1, __ATOMIC_RELAXED);
 }

@@ -17,6 +17,7 @@ struct recorded_process {
     struct control_page *control; /* NULL until the process has its files */
     uint32_t identity;            /* 0 until it first tries to make them; not its parent's */
     bool has_failed_attach;       /* and has told the launcher */
+    uint64_t early_losses;        /* calls that were lost until then */
     char folder[PATH_MAX];
     char path[PATH_MAX], spare_path[PATH_MAX]; /* threads may have small stacks */
 
