@@ -1,6 +1,7 @@
 /* The functions that the runtimes call in a dispatcher. Being the dispatcher costs a third of being
  * a subscriber under Intel's, and needs no C++. The names are XPTI's. */
 #include "recorder/hooks.h"
+#include "recorder/xpti/kernel_names.h"
 #include "recorder/xpti/sycl_stream.h"
 #include "recorder/xpti/ur_calls.h"
 
@@ -30,6 +31,7 @@ EXPORTED int32_t xptiInitialize(const char *name, uint32_t major, uint32_t minor
         enabled[stream] = true;
     } else if (stream == STREAM_SYCL && process_records("sycl")) {
         sycl_stream_start();
+        kernel_names_remember(__builtin_return_address(0));
         enabled[stream] = true;
     }
     return XPTI_SUCCESS;
@@ -62,14 +64,24 @@ EXPORTED int32_t xptiNotifySubscribers(uint8_t stream, uint16_t type, struct eve
     return XPTI_SUCCESS;
 }
 
+/* The name is a literal of the loader's, so after the first time its address tells. */
+static bool is_for_call(const char *name)
+{
+    static const char *literal;
+    if (!name || name == __atomic_load_n(&literal, __ATOMIC_RELAXED))
+        return name != NULL;
+    if (strcmp(name, "Unified Runtime call") != 0)
+        return false;
+    __atomic_store_n(&literal, name, __ATOMIC_RELAXED);
+    return true;
+}
+
 EXPORTED struct event *xptiMakeEvent(const char *name, const struct xpti_payload *payload,
                                      uint16_t type, int32_t activity, uint64_t *instance)
 {
     (void)type, (void)activity;
-    struct location *location = location_find(payload);
-    struct event *event = name && strcmp(name, "Unified Runtime call") == 0
-                              ? event_of_call(location)
-                              : event_new(location);
+    struct event *event = is_for_call(name) ? event_of_call(location_of_call(payload))
+                                            : event_new(location_find(payload));
     if (instance)
         *instance = event->shared.instance_id;
     return event;
@@ -95,7 +107,7 @@ EXPORTED uint64_t xptiGetUniqueId(void)
 /* A universal id is the address of its location. */
 EXPORTED uint64_t xptiRegisterPayload(const struct xpti_payload *payload)
 {
-    return (uint64_t)location_find(payload);
+    return (uint64_t)location_of_call(payload);
 }
 
 EXPORTED const struct xpti_payload *xptiQueryPayloadByUID(uint64_t id)

@@ -9,7 +9,10 @@ enum { EVENT_COUNT = 16384, SPARED_TURNS = 16, KEPT = UINT8_MAX };
 static struct xpti_payload no_payload = {.line = XPTI_NO_LINE, .column = XPTI_NO_LINE};
 static struct event call_from_nowhere = {.shared.payload = &no_payload};
 static struct event events[EVENT_COUNT];
-static uint64_t last_id;
+/* All threads write it, so it has a cache line to itself. */
+static struct {
+    _Alignas(64) uint64_t id;
+} latest;
 
 static struct set locations;
 static struct arena arena;
@@ -46,27 +49,38 @@ static struct location *add_location(const struct xpti_payload *payload, uint64_
     return location;
 }
 
-/* Several calls in a row come from one place, and its strings are literals of the program. */
-static THREAD_LOCAL struct {
-    const char *name, *file;
-    struct location *location;
-} last;
+static bool has_place(const struct xpti_payload *payload)
+{
+    return payload && payload->line && payload->line != XPTI_NO_LINE && process;
+}
 
 struct location *location_find(const struct xpti_payload *payload)
 {
-    if (!payload || !payload->line || payload->line == XPTI_NO_LINE || !process)
+    if (!has_place(payload))
+        return NULL;
+    uint64_t hash = hash_bytes((uint64_t)payload->line << 32 | payload->column, payload->name,
+                               name_length(payload->name));
+    hash = hash_bytes(hash, payload->file, payload->file ? strlen(payload->file) : 0);
+    struct location *location = (struct location *)set_find(&locations, hash);
+    return location ? location : add_location(payload, hash);
+}
+
+/* Several calls in a row come from one place. */
+struct location *location_of_call(const struct xpti_payload *payload)
+{
+    static THREAD_LOCAL struct {
+        const char *name, *file;
+        struct location *location;
+    } last;
+    if (!has_place(payload))
         return NULL;
     struct location *location = last.location;
     if (location && last.name == payload->name && last.file == payload->file &&
         location->payload.line == payload->line && location->payload.column == payload->column)
         return location;
-    uint64_t hash = hash_bytes((uint64_t)payload->line << 32 | payload->column, payload->name,
-                               name_length(payload->name));
-    hash = hash_bytes(hash, payload->file, payload->file ? strlen(payload->file) : 0);
-    location = (struct location *)set_find(&locations, hash);
     last.name = payload->name;
     last.file = payload->file;
-    return last.location = location ? location : add_location(payload, hash);
+    return last.location = location_find(payload);
 }
 
 uint32_t location_record(struct location *location)
@@ -103,8 +117,12 @@ static void set_spared_turns(struct event *event, uint8_t turns)
 struct event *event_new(struct location *location)
 {
     for (unsigned tries = 0;; tries++) {
-        uint64_t id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
+        uint64_t id = __atomic_add_fetch(&latest.id, 1, __ATOMIC_RELAXED);
         struct event *event = &events[id % EVENT_COUNT];
+        /* The events are too many to stay in a cache. */
+        __builtin_prefetch(&events[(id + 1) % EVENT_COUNT].shared, 1);
+        __builtin_prefetch(&events[(id + 1) % EVENT_COUNT].shared.payload, 1);
+        __builtin_prefetch(&events[(id + 1) % EVENT_COUNT].spared_turns, 1);
         uint8_t turns = spared_turns(event);
         if (!turns || tries > (SPARED_TURNS + 1) * EVENT_COUNT) {
             event->shared.unique_id = event->shared.instance_id = id;

@@ -25,6 +25,8 @@ struct location {
 
 /* NULL if the payload has no place in the source. */
 struct location *location_find(const struct xpti_payload *payload);
+/* The same where the payload's strings are literals of the program, as a call's are. */
+struct location *location_of_call(const struct xpti_payload *payload);
 /* Gives the next record this location, unless it is NULL. Returns its site, or 0. */
 uint32_t location_record(struct location *location);
 

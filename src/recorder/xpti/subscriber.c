@@ -46,7 +46,7 @@ static struct location *location_of(const struct xpti_payload *given)
     struct xpti_payload payload = *given;
     if (payload.file && strcmp(payload.file, "<unknown-file>") == 0)
         payload.file = NULL;
-    return location_find(&payload);
+    return location_of_call(&payload);
 }
 
 static void see_call(uint16_t type, const struct xpti_event *parent, const struct xpti_event *event,

@@ -5,12 +5,20 @@
 #include "recorder/xpti/deferred.h"
 #include "sycl_hooks.h"
 
-enum { ITEM_LIMIT = 112, BLOB_WORDS = 384, RANGE_SIZE = 80, ARGUMENT_SIZE = 24 };
+enum { ITEM_LIMIT = 112, RANGE_SIZE = 80, ARGUMENT_SIZE = 24, KNOWN_KEYS = 16 };
+enum { BLOB_WORDS = (RANGE_SIZE + (ITEM_LIMIT - 1) * ARGUMENT_SIZE) / sizeof(uint64_t) };
 
 /* sycl_metadata in api/sycl/interface.api. */
 struct item {
     uint32_t key, type;
     uint64_t value;
+};
+
+/* A key, and what its name says of its value. */
+struct key {
+    uint32_t number;
+    bool is_quantity, is_pointer, is_device_type;
+    char name[25]; /* empty for a longer one */
 };
 
 /* In the thread's scratch space. */
@@ -21,7 +29,8 @@ struct pending {
 
     uint64_t event_id, queue_id;
     uint32_t count, blob_words;
-    bool names_null; /* the runtime is about to refuse this command */
+    bool names_null;             /* the runtime is about to refuse this command */
+    struct key keys[KNOWN_KEYS]; /* by their item's place, where the next node has the same */
     struct item items[ITEM_LIMIT];
     uint64_t blobs[BLOB_WORDS];
 };
@@ -58,7 +67,7 @@ static struct item blob_item(struct pending *pending)
                          .value = (uint64_t)kept};
 }
 
-static struct item number_item(const struct pending *pending, const char *key)
+static struct item number_item(const struct pending *pending, const struct key *key)
 {
     struct item item = {.type = pending->type};
     memcpy(&item.value, pending->bytes, pending->size);
@@ -66,8 +75,8 @@ static struct item number_item(const struct pending *pending, const char *key)
     if (pending->type == XPTI_SIGNED)
         item.value = (int64_t)(item.value << spare) >> spare;
     /* The runtime passes addresses as plain numbers. */
-    else if (pending->type == XPTI_BINARY || (pending->type == XPTI_UNSIGNED && !spare &&
-                                              !strstr(key, "size") && !strstr(key, "_id")))
+    else if (pending->type == XPTI_BINARY ||
+             (pending->type == XPTI_UNSIGNED && !spare && !key->is_quantity))
         item.type = SYCL_ADDRESS;
     else if (pending->type == XPTI_FLOATING && spare)
         item = (struct item){.type = SYCL_OPAQUE, .value = pending->size};
@@ -81,7 +90,21 @@ static struct item string_item(const struct pending *pending)
                          .value = table_intern(TABLE_BYTES, pending->bytes, size)};
 }
 
-void sycl_stream_metadata(const struct event *event, const char *key)
+static const struct key *find_key(struct pending *pending, const char *name)
+{
+    struct key *key = &pending->keys[pending->count < KNOWN_KEYS ? pending->count : KNOWN_KEYS - 1];
+    if (key->number && *name && strcmp(name, key->name) == 0)
+        return key;
+    *key = (struct key){.number = table_string(name),
+                        .is_quantity = strstr(name, "size") || strstr(name, "_id"),
+                        .is_pointer = strstr(name, "_ptr"),
+                        .is_device_type = strcmp(name, "sycl_device_type") == 0};
+    size_t length = strnlen(name, sizeof key->name);
+    memcpy(key->name, name, length < sizeof key->name ? length : 0);
+    return key;
+}
+
+void sycl_stream_metadata(const struct event *event, const char *name)
 {
     struct pending *pending = thread_scratch();
     if (!pending || !pending->bytes)
@@ -93,15 +116,16 @@ void sycl_stream_metadata(const struct event *event, const char *key)
     }
     if (pending->count == ITEM_LIMIT)
         return;
-    if (pending->type == XPTI_STRING && pending->size >= strlen("HOST") &&
-        memcmp(pending->bytes, "HOST", strlen("HOST")) == 0 && strcmp(key, "sycl_device_type") == 0)
+    const struct key *key = find_key(pending, name);
+    if (key->is_device_type && pending->type == XPTI_STRING && pending->size >= strlen("HOST") &&
+        memcmp(pending->bytes, "HOST", strlen("HOST")) == 0)
         deferred_expect();
     bool is_number = pending->size && pending->size <= sizeof(uint64_t);
     struct item item = pending->type == XPTI_STRING ? string_item(pending)
                        : is_number                  ? number_item(pending, key)
                                                     : blob_item(pending);
-    pending->names_null |= item.type == SYCL_ADDRESS && !item.value && strstr(key, "_ptr");
-    item.key = table_string(key);
+    pending->names_null |= item.type == SYCL_ADDRESS && !item.value && key->is_pointer;
+    item.key = key->number;
     pending->items[pending->count++] = item;
     pending->bytes = NULL;
 }

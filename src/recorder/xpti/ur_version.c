@@ -1,9 +1,7 @@
 #include "recorder/xpti/ur_version.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include "base/hash.h"
+#include "recorder/xpti/library.h"
 
 /* A set of names, in any order. */
 struct fingerprint {
@@ -25,19 +23,10 @@ static bool is_api_function(const char *name)
 
 static struct fingerprint exported(const struct link_map *library)
 {
-    uintptr_t names = 0, size = 0;
-    for (const Elf64_Dyn *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-    /* glibc relocates the entry, unless the dynamic section is read-only. */
-    if (names < library->l_addr)
-        names += library->l_addr;
+    const char *names = library_table(library, DT_STRTAB);
+    size_t size = library_number(library, DT_STRSZ);
     struct fingerprint fingerprint = {0};
-    for (const char *name = (const char *)names; name < (const char *)names + size;
-         name += strlen(name) + 1)
+    for (const char *name = names; name < names + size; name += strlen(name) + 1)
         if (is_api_function(name))
             add_name(&fingerprint, name);
     return fingerprint;
@@ -54,9 +43,8 @@ static struct fingerprint described(const struct callback_version *version)
 
 const struct callback_version *ur_version_find(const void *address)
 {
-    Dl_info info;
-    struct link_map *library;
-    if (!dladdr1(address, &info, (void **)&library, RTLD_DL_LINKMAP))
+    const struct link_map *library = library_at(address);
+    if (!library)
         return NULL;
     struct fingerprint loaded = exported(library);
     for (const struct callback_version *version = ur_versions; version->name; version++) {
