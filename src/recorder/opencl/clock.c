@@ -1,5 +1,7 @@
 #include "recorder/opencl/clock.h"
 
+#include "format/clock.h"
+
 void opencl_clock_convert(struct opencl_clock *clock, struct command_times *times)
 {
     if (!times->begin || times->end < times->begin) {
@@ -7,7 +9,10 @@ void opencl_clock_convert(struct opencl_clock *clock, struct command_times *time
         return;
     }
     int64_t least = (int64_t)(times->entered - (times->queued ? times->queued : times->begin));
-    int64_t most = (int64_t)(times->done - times->end);
+    /* It has ended by now. That is no news if it ended before the last look at the clock. */
+    if (!clock->is_set || times->end + clock->offset > clock->last_read)
+        clock->last_read = clock_nanoseconds(CLOCK_MONOTONIC);
+    int64_t most = (int64_t)(clock->last_read - times->end);
     if (times->queued && (int64_t)(times->returned - times->queued) < most)
         most = (int64_t)(times->returned - times->queued);
     if (clock->is_set && clock->offset > most)

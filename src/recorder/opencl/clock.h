@@ -13,14 +13,17 @@
 struct opencl_clock {
     bool is_set;
     int64_t offset;
+    uint64_t last_read; /* of the host's clock */
 };
 
+/* `queued` is 0 if it is not known, and `returned` is then not needed. */
 struct command_times {
-    uint64_t queued, begin, end;      /* by the device's clock */
-    uint64_t entered, returned, done; /* by the host's: its call's, and when it was seen complete */
+    uint64_t queued, begin, end; /* by the device's clock */
+    uint64_t entered, returned;  /* by the host's: before and after its call */
 };
 
-/* Changes `begin` and `end` to the host's clock; or to 0, if the runtime's cannot be right. */
+/* For a command that is complete. Changes `begin` and `end` to the host's clock; or to 0, if the
+ * runtime's cannot be right. */
 void opencl_clock_convert(struct opencl_clock *clock, struct command_times *times);
 
 #endif

@@ -15,6 +15,8 @@ enum {
     /* Bounds on the work that one call of the program's does for events that may not be done. */
     OUT_OF_ORDER_MISSES = 8,
     OTHER_QUEUES = 8,
+    BURST_START = 32,
+    STAMP_PERIOD = 16,
 };
 
 /* It is on its queue's list, or claimed: by one thread, or for the runtime's callback. */
@@ -158,23 +160,22 @@ static void finish(struct watched *watched, bool has_run)
     bool has_times = has_run &&
                      ask_time(watched->event, CL_PROFILING_COMMAND_START, &times.begin) &&
                      ask_time(watched->event, CL_PROFILING_COMMAND_END, &times.end);
-    if (has_times) {
+    if (has_times && times.returned)
         ask_time(watched->event, CL_PROFILING_COMMAND_QUEUED, &times.queued);
-        times.done = clock_nanoseconds(CLOCK_MONOTONIC);
-    }
     lock();
     if (has_times)
         opencl_clock_convert(clock_of(watched->device), &times);
     stop_finding(watched);
-    struct watched was = *watched;
+    uint64_t sequence = watched->sequence, owned = watched->is_owned ? watched->event : 0;
+    uint32_t thread = watched->thread;
     watched->next = watch->spare;
     watch->spare = watched;
     watch->count--;
     unlock();
     if (has_times)
-        opencl_note_device_times(was.thread, was.sequence, times.begin, times.end);
-    if (was.is_owned)
-        runtime.release(was.event);
+        opencl_note_device_times(thread, sequence, times.begin, times.end);
+    if (owned)
+        runtime.release(owned);
 }
 
 static void finish_in_callback(uint64_t event, int32_t state, void *watched)
@@ -278,15 +279,32 @@ static bool is_watching(void)
     return watch && __atomic_load_n(&watch->count, __ATOMIC_RELAXED);
 }
 
-/* What a command keeps in `local`. Until its entry, `sequence` only says whether it is timed. */
+/* What a command keeps in `local`. Until its entry, `sequence` only says whether it is timed; until
+ * its return, `returned` only whether it is stamped. */
 struct enqueuing {
     uint64_t own_event, sequence, entered, returned;
 };
 
+/* This thread's commands for one device within one step of the coarse clock, a few milliseconds. */
+static THREAD_LOCAL struct {
+    uint64_t device, coarse_time, stamp;
+    uint32_t count;
+} burst;
+
+/* Whether the next command is to bound the difference between the clocks. They hardly drift apart
+ * in a burst, and the stamps cost a fifth of all that a device time does. */
+static bool is_stamp_due(void)
+{
+    uint64_t coarse_time = clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
+    burst.count = coarse_time == burst.coarse_time ? burst.count + 1 : 0;
+    burst.coarse_time = coarse_time;
+    return burst.count < BURST_START || burst.count % STAMP_PERIOD == 0;
+}
+
 void opencl_want_event(uint64_t *local, uint64_t queue, uint64_t *event)
 {
     struct enqueuing *enqueuing = (struct enqueuing *)local;
-    const struct known_queue *known = opencl_timed_queue(queue);
+    const struct known_queue *known = watch ? opencl_timed_queue(queue) : NULL;
     if (!known || !__atomic_load_n(&known->references, __ATOMIC_RELAXED))
         return;
     if (__atomic_load_n(&watch->count, __ATOMIC_RELAXED) >= WATCH_LIMIT) {
@@ -294,6 +312,9 @@ void opencl_want_event(uint64_t *local, uint64_t queue, uint64_t *event)
         return;
     }
     enqueuing->sequence = UINT64_MAX;
+    if (burst.device != known->device)
+        burst.coarse_time = 0;
+    burst.device = known->device;
     if (!*event)
         *event = (uintptr_t)&enqueuing->own_event;
 }
@@ -302,33 +323,46 @@ void opencl_want_event(uint64_t *local, uint64_t queue, uint64_t *event)
 struct record opencl_stamp_entry(struct record record, uint64_t *local)
 {
     struct enqueuing *enqueuing = (struct enqueuing *)local;
-    if (enqueuing->sequence) {
-        enqueuing->sequence = this_thread->entries;
-        enqueuing->entered = clock_nanoseconds(CLOCK_MONOTONIC);
-    }
+    if (!enqueuing->sequence)
+        return record;
+    enqueuing->sequence = this_thread->entries;
+    if ((enqueuing->returned = is_stamp_due()))
+        burst.stamp = clock_nanoseconds(CLOCK_MONOTONIC);
+    enqueuing->entered = burst.stamp;
     return record;
 }
 
 void opencl_stamp_return(uint64_t *local)
 {
     struct enqueuing *enqueuing = (struct enqueuing *)local;
-    if (enqueuing->entered)
+    if (enqueuing->returned)
         enqueuing->returned = clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 /* With the lock. False if there is no memory, or the event is watched already. */
-static bool add(struct watched new)
+static bool add(struct known_queue *queue, uint64_t event, const struct enqueuing *enqueuing)
 {
+    bool is_owned = enqueuing->own_event;
     struct watched *watched = watch->spare;
-    if (!new.is_owned &&*place_of(new.event))
+    if (!is_owned && *place_of(event))
         return false;
     if (watched)
         watch->spare = watched->next;
     else if (!(watched = arena_allocate(&watch->arena, sizeof *watched)))
         return false;
-    *watched = new;
-    if ((watched->is_found = !new.is_owned))
-        *place_of(new.event) = watched;
+    watched->event = event;
+    watched->queue = queue;
+    watched->device = queue->device;
+    watched->sequence = enqueuing->sequence;
+    watched->entered = enqueuing->entered;
+    watched->returned = enqueuing->returned;
+    watched->thread = this_thread->number;
+    watched->references = watched->is_found = !is_owned;
+    watched->is_owned = is_owned;
+    watched->is_lost = false;
+    watched->next = NULL;
+    if (!is_owned)
+        *place_of(event) = watched;
     watch->count++;
     put_on_list(watched, true);
     return true;
@@ -337,21 +371,15 @@ static bool add(struct watched new)
 void opencl_watch_event(const uint64_t *local, uint32_t status, uint64_t queue, uint64_t event,
                         uint64_t is_blocking)
 {
+    if (!watch)
+        return;
     const struct enqueuing *enqueuing = (const struct enqueuing *)local;
     struct known_queue *known = status == CL_SUCCESS ? opencl_timed_queue(queue) : NULL;
     int saved = errno;
     bool is_added = false, is_due = is_blocking;
     if (known && enqueuing->entered && *(const uint64_t *)event) {
         lock();
-        is_added = add((struct watched){.event = *(const uint64_t *)event,
-                                        .queue = known,
-                                        .device = known->device,
-                                        .sequence = enqueuing->sequence,
-                                        .entered = enqueuing->entered,
-                                        .returned = enqueuing->returned,
-                                        .thread = this_thread->number,
-                                        .references = !enqueuing->own_event,
-                                        .is_owned = enqueuing->own_event});
+        is_added = add(known, *(const uint64_t *)event, enqueuing);
         is_due |= ++known->since_collection >= COMMANDS_PER_COLLECTION;
         unlock();
     }

@@ -67,10 +67,18 @@ static struct item blob_item(struct pending *pending)
                          .value = (uint64_t)kept};
 }
 
+/* By bytes, since a wide load would wait for a narrow memcpy to reach the cache. */
+static uint64_t number_of(const struct pending *pending)
+{
+    uint64_t number = 0;
+    for (size_t i = pending->size; i--;)
+        number = number << 8 | ((const uint8_t *)pending->bytes)[i];
+    return number;
+}
+
 static struct item number_item(const struct pending *pending, const struct key *key)
 {
-    struct item item = {.type = pending->type};
-    memcpy(&item.value, pending->bytes, pending->size);
+    struct item item = {.type = pending->type, .value = number_of(pending)};
     unsigned spare = 64 - 8 * pending->size;
     if (pending->type == XPTI_SIGNED)
         item.value = (int64_t)(item.value << spare) >> spare;
