@@ -4,12 +4,11 @@ import argparse
 import os
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 from bench import programs
 from bench.cuda_table import YARDSTICK, format_table
-from bench.cuda_turns import Setup, play
+from bench.turns import Setup, play
 
 WORKLOADS = {"training": "PyTorch training", "launches": "empty launch"}
 
@@ -61,16 +60,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=130, help="the most, for each workload")
     parser.add_argument("--seconds", type=float, default=140, help="the most, for training")
     options = parser.parse_args()
-    if not Path("/dev/nvidiactl").exists() and not Path("/proc/driver/nvidia").exists():
+    if not programs.has_nvidia_gpu():
         print("Nothing is measured: there is no NVIDIA GPU, or no driver for it.")
         return
-    programs.OUTPUT.mkdir(parents=True, exist_ok=True)
     for workload, seconds in ((training, options.seconds), (launches, options.seconds / 10)):
         if options.only in (None, workload.__name__):
             chosen = workload(os.path.abspath(options.xputrace))
-            # Traces go to the build folder's disk: /tmp may be memory, which costs differently.
-            with tempfile.TemporaryDirectory(dir=programs.OUTPUT, ignore_cleanup_errors=True) as at:
-                play(chosen, Path(at), options.rounds, seconds)
+            with programs.scratch() as folder:
+                play(chosen, folder, options.rounds, seconds, max(os.sched_getaffinity(0)))
             print(format_table(WORKLOADS[workload.__name__], chosen), flush=True)
 
 

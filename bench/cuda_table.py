@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import mean, median
 
-from bench.cuda_turns import Setup
-from bench.table import duration
+from bench.table import duration, markdown
+from bench.turns import Setup
 
 HEADINGS = ["set-up", "step", "× untraced", "95% within", "by process", "× in all", "adds", "share"]
 # What the others' added cost is a share of.
@@ -66,11 +66,8 @@ def format_table(workload: str, setups: list[Setup]) -> str:
         return f"{workload}: it did not run"
     yardstick = next((row for row in rows if row.name == YARDSTICK and row.processes), None)
     absent = {setup.name for setup in setups if not setup.command}
-    lines = [HEADINGS]
+    lines = []
     for row in rows:
-        excuse = ["absent" if row.name in absent else "failed"] + [""] * (len(HEADINGS) - 2)
+        excuse = ["absent" if row.name in absent else "failed"]
         lines.append([row.name, *(figures(row, untraced, yardstick) if row.processes else excuse)])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    table = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
-    return f"{workload}, {len(untraced.rounds())} rounds\n\n{table}\n"
+    return f"{workload}, {len(untraced.rounds())} rounds\n\n{markdown(HEADINGS, lines)}\n"

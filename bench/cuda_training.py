@@ -1,4 +1,4 @@
-"""Training that is bound by its launches, about 50 a step. It takes turns: see cuda_turns.py."""
+"""Training that is bound by its launches, about 50 a step. It takes turns: see turns.py."""
 
 import os
 import sys

@@ -12,9 +12,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 
 # Only so that a hang ends.
@@ -31,6 +32,8 @@ class Setup:
     steps: int
     # The tool works on after the program's end, and that is part of its cost.
     has_aftermath: bool = False
+    variables: dict[str, str] = field(default_factory=dict)
+    threads: int = 1  # each does every step
     players: list["Player"] = field(default_factory=list)
 
 
@@ -52,7 +55,7 @@ class Player:
             self.process = subprocess.Popen(
                 [*command, *fifos],
                 cwd=folder,
-                env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
+                env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"} | setup.variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -73,11 +76,11 @@ class Player:
         self.fail("gave no answer")
         return []
 
-    def await_start(self, core: int) -> None:
+    def await_start(self, core: int | None) -> None:
         """Pins the threads that work. A tool's own keep the other cores, as they would in use."""
         threads = self.listen()
         self.pid = threads[0] if threads else 0
-        for thread in threads:
+        for thread in threads if core is not None else ():
             os.sched_setaffinity(thread, {core})
 
     def take_turn(self) -> None:
@@ -116,18 +119,25 @@ def is_running(pid: int) -> bool:
 
 
 @contextmanager
-def kept_off(core: int) -> Iterator[None]:
+def kept_off(core: int | None) -> Iterator[None]:
     cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, cores - {core} or cores)
+    os.sched_setaffinity(0, {other for other in cores if other != core} or cores)
     try:
         yield
     finally:
         os.sched_setaffinity(0, cores)
 
 
-def play(setups: list[Setup], folder: Path, rounds: int, seconds: float) -> None:
-    """Fills in each set-up's players, in so many rounds or as many as fit in the time."""
-    core = max(os.sched_getaffinity(0))
+def play(
+    setups: list[Setup],
+    folder: Path,
+    rounds: int,
+    seconds: float = inf,
+    core: int | None = None,
+    prepare: Callable[[], None] = lambda: None,
+) -> None:
+    """Fills in each set-up's players, in so many rounds or as many as fit in the time. Without a
+    core, the programs choose their own. `prepare` comes before each turn."""
     players: list[Player] = []
     with kept_off(core), ExitStack() as stack:
         for setup in setups:
@@ -143,6 +153,7 @@ def play(setups: list[Setup], folder: Path, rounds: int, seconds: float) -> None
             # In a new order each time, so that none always follows the same other.
             for player in random.sample(players, len(players)):
                 if not player.has_failed:
+                    prepare()
                     player.take_turn()
             if time.monotonic() > deadline:
                 break
@@ -152,7 +163,7 @@ def play(setups: list[Setup], folder: Path, rounds: int, seconds: float) -> None
         for player in players:
             player.requests.close()
         # Time to end by themselves: a tool may have helpers that a kill would leave behind.
-        deadline = time.monotonic() + 5
+        deadline = time.monotonic() + (PATIENCE if seconds == inf else 5)
         for player in players:
             with suppress(subprocess.TimeoutExpired):
                 player.process.wait(max(0, deadline - time.monotonic()))
