@@ -13,7 +13,7 @@ from bench.targets import Target, figure_of, show_costs
 
 FFMPEG = (
     "ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi"
-    " -i testsrc=s=640x360:r=25:d=10"
+    " -i testsrc=s=640x360:r=25:d=8"
     " -vf format=yuv420p,hwupload,avgblur_opencl,hwdownload,format=yuv420p -f null -"
 )
 # Its benchmark mode runs for a fixed time, so this is a search. The word is the last that it tries.
