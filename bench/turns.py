@@ -80,8 +80,9 @@ class Player:
         """Pins the threads that work. A tool's own keep the other cores, as they would in use."""
         threads = self.listen()
         self.pid = threads[0] if threads else 0
-        for thread in threads if core is not None else ():
-            os.sched_setaffinity(thread, {core})
+        if core is not None:
+            for thread in threads:
+                os.sched_setaffinity(thread, {core})
 
     def take_turn(self) -> None:
         # The first steps refill the caches, and wait for the GPU to change over.

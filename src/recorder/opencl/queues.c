@@ -12,7 +12,7 @@ enum { WORD = sizeof(uint64_t) };
 /* A forked child keeps these, since it may go on with its parent's queues. */
 static struct set known;
 static struct arena arena;
-static bool any_hides_profiling;
+static _Atomic bool any_hides_profiling;
 static info_function *ask_event;
 
 static struct known_queue *find(uint64_t handle)
@@ -109,7 +109,8 @@ static void describe(struct known_queue *queue, const struct making *making, uin
     queue->references = 1;
     queue->is_out_of_order = making->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->device = device;
-    any_hides_profiling |= queue->hides_profiling;
+    if (queue->hides_profiling)
+        any_hides_profiling = true;
 }
 
 void opencl_keep_queue(uint64_t *local, uint64_t handle, uint64_t device)
@@ -150,7 +151,9 @@ void opencl_changed_queue(const uint64_t *local, uint32_t status, uint64_t handl
     if (queue->hides_profiling && old_flags)
         *(uint64_t *)old_flags &= ~(uint64_t)CL_QUEUE_PROFILING_ENABLE;
     if (local[0] & CL_QUEUE_PROFILING_ENABLE)
-        any_hides_profiling |= queue->hides_profiling = !enable;
+        queue->hides_profiling = !enable;
+    if (queue->hides_profiling)
+        any_hides_profiling = true;
     if (local[0] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         queue->is_out_of_order = enable;
 }

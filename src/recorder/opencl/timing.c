@@ -90,7 +90,13 @@ static void unlock(void)
     pthread_mutex_unlock(&watch->lock);
 }
 
-/* With the lock, as all that follows until `finish`. */
+/* With the lock, as all that follows until `finish`. Others read the counter without it. */
+static uint32_t bump(uint32_t *counter, int by)
+{
+    __atomic_store_n(counter, *counter + by, __ATOMIC_RELAXED);
+    return *counter;
+}
+
 static struct watched **place_of(uint64_t event)
 {
     struct watched **place = &watch->buckets[hash_mix(0, event) % BUCKETS];
@@ -110,7 +116,7 @@ static void put_on_list(struct watched *watched, bool at_end)
 {
     struct known_queue *queue = watched->queue;
     if (!queue->pending_count++) {
-        if (!watch->busy_count++)
+        if (bump(&watch->busy_count, 1) == 1)
             TAILQ_INIT(&watch->busy);
         TAILQ_INIT(&queue->pending);
         TAILQ_INSERT_TAIL(&watch->busy, queue, by_turn);
@@ -131,7 +137,7 @@ static struct watched *claim(struct watched *watched)
     TAILQ_REMOVE(&queue->pending, watched, by_queue);
     if (!--queue->pending_count) {
         TAILQ_REMOVE(&watch->busy, queue, by_turn);
-        watch->busy_count--;
+        bump(&watch->busy_count, -1);
     }
     watched->is_claimed = true;
     return watched;
@@ -170,7 +176,7 @@ static void finish(struct watched *watched, bool has_run)
     uint32_t thread = watched->thread;
     watched->next = watch->spare;
     watch->spare = watched;
-    watch->count--;
+    bump(&watch->count, -1);
     unlock();
     if (has_times)
         opencl_note_device_times(thread, sequence, times.begin, times.end);
@@ -363,7 +369,7 @@ static bool add(struct known_queue *queue, uint64_t event, const struct enqueuin
     watched->next = NULL;
     if (!is_owned)
         *place_of(event) = watched;
-    watch->count++;
+    bump(&watch->count, 1);
     put_on_list(watched, true);
     return true;
 }
