@@ -7,7 +7,7 @@
 /* A mapping that its holder gives to chunk_unmap. `header` is NULL where there is none. */
 struct chunk {
     const struct chunk_header *header;
-    uint32_t size; /* of what the file has, which a damaged header may overstate */
+    uint32_t size; /* of what is mapped, which a damaged header may overstate */
 };
 
 /* All zero is before the first chunk. */
@@ -15,10 +15,15 @@ struct chunk_place {
     uint32_t segment, offset;
 };
 
+/* NULL if the header is sound. */
+const char *chunk_find_fault(const struct chunk_header *header, enum chunk_encoding encoding);
+
 struct chunk chunk_map(struct process *process, struct chunk_place place);
 /* The chunk at `place` or the first after it, if there is one yet. Moves `place` past it. */
 struct chunk chunk_map_next(struct process *process, struct chunk_place *place);
 void chunk_unmap(struct chunk *chunk);
+/* The bytes of all its segments, as they are stored. */
+uint64_t chunks_size(const struct process *process);
 
 /* Whether its thread has left it, so that it will get no more records. */
 static inline bool chunk_is_finished(const struct chunk *chunk)

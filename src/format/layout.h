@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 #define FORMAT_FILE "format"
 #define FORMAT_TITLE "xputrace recording"
@@ -118,7 +118,8 @@ struct control_page {
     /* When it first made what can hold later commands back, recorded or not; or 0. */
     uint64_t hidden_order_ticks;
     uint32_t runs_elsewhere; /* 1 in a copy that was made while the process ran */
-    uint8_t reserved[1692];
+    uint32_t threads;        /* that have begun a chunk; 0 in format 1 */
+    uint8_t reserved[1688];
 };
 
 enum table_kind {
@@ -192,7 +193,7 @@ struct table_function {
     uint32_t first_kind; /* of its schema */
 };
 
-enum { ENCODING_PLAIN };
+enum chunk_encoding { ENCODING_PLAIN, ENCODING_PACKED };
 enum { CHUNK_AFTER_GAP = 1 };
 enum { SEGMENT_SIZE = 4 << 20 };
 
@@ -211,7 +212,27 @@ struct chunk_header {
     uint64_t end_ticks;
     uint32_t next_segment, next_offset; /* the thread's next chunk; 0, 0 if there is none */
     char thread_name[16];
-    uint8_t reserved[40];
+    uint32_t packed_size; /* of this header and its blocks, if it is packed */
+    uint8_t reserved[36];
+};
+
+/* A packed segment starts with this, and a place for each chunk. "XPUZ". */
+enum { PACKED_MAGIC = 0x5a555058, PACKED_CHUNK_LIMIT = SEGMENT_SIZE / sizeof(struct chunk_header) };
+
+struct packed_header {
+    uint32_t magic, chunks;
+};
+
+struct packed_place {
+    uint32_t offset; /* in the plain segment, by which other chunks name it */
+    uint32_t packed_offset;
+};
+
+/* A packed chunk's records lie in blocks. Each is this, unaligned, and one frame of Zstandard. */
+struct block_header {
+    uint32_t packed_size; /* of the frame */
+    uint32_t size;        /* of its records */
+    uint32_t times;       /* how many of them are timed */
 };
 
 /* A record is a whole number of 4-byte words. The first, its head, has its length in words and

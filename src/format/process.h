@@ -34,6 +34,7 @@ struct process {
     ARRAY(struct folded) folded; /* whole at its end; `calls` has them too */
 
     int64_t start_time;
+    int64_t kept_from; /* what ended before this is skipped; INT64_MIN if nothing was dropped */
     uint64_t nanoseconds_per_tick; /* with 32 bits of fraction */
 
     struct table table;

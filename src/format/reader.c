@@ -1,6 +1,5 @@
 #include "format/reader.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/stream.h"
@@ -21,6 +20,8 @@ struct part {
     struct map lanes;     /* by thread number */
     size_t queued;        /* its lanes in the heap */
     uint64_t size, given; /* bytes: of its files when it was found, and of its lanes' chunks */
+    int64_t gap_told;     /* the process's `kept_from` at the last EVENT_GAP */
+    uint32_t threads;     /* that it has met */
     bool has_begun, is_queued, has_ended;
     bool is_final;   /* nothing that it writes from now on will be read */
     bool is_drained; /* and all its chunks were found */
@@ -122,7 +123,7 @@ static void queue_part(struct reader *reader, struct part *part)
         part->found = chunk_map_next(part->process, &part->place);
     part->is_drained = part->is_final && !part->found.header;
     int64_t time = INT64_MIN;
-    if (!part->has_begun)
+    if (!part->has_begun || part->gap_told != part->process->kept_from)
         time = part->process->start_time;
     else if (part->found.header)
         time = process_time(part->process, part->found.header->begin.ticks);
@@ -136,6 +137,7 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
 {
     struct lane **slot = (struct lane **)map_slot_number(&part->lanes, part->found.header->thread);
     if (!*slot) {
+        part->threads++;
         *slot = NEW(struct lane);
         **slot = (struct lane){part, stream_new(part->process, part->found.header), false};
     }
@@ -148,10 +150,13 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
 /* Queues the exits of the calls that were in flight at the end. False if there are none. */
 static bool abandon_calls(struct reader *reader, struct part *part)
 {
+    const struct control_page *control = &part->process->control;
+    if (part->threads < control->threads && !control->dropped_segment && !part->process->is_running)
+        process_note_damage(part->process, "the calls of some threads are missing");
     struct lane *lane;
     MAP_EACH(lane, &part->lanes) {
         struct stream *stream = lane->stream;
-        if (stream->expects_chunk && !part->process->is_running)
+        if (stream->awaited_segment > control->dropped_segment && !part->process->is_running)
             process_note_damage(part->process, "the end of a thread is missing");
         stream_close(stream);
     }
@@ -165,10 +170,13 @@ static bool take_part_turn(struct reader *reader, struct part *part, struct even
     heap_pop(reader);
     part->is_queued = false;
     *event = (struct event){EVENT_PROCESS_BEGIN, NULL, part->process};
-    bool begins = !part->has_begun;
-    if (begins) {
+    bool has_event = !part->has_begun || part->gap_told != part->process->kept_from;
+    if (!part->has_begun) {
         part->has_begun = true;
         process_learn(part->process);
+    } else if (has_event) {
+        part->gap_told = part->process->kept_from;
+        event->kind = EVENT_GAP;
     } else if (part->found.header) {
         give_chunk_to_thread(reader, part);
     } else if (!abandon_calls(reader, part)) {
@@ -179,7 +187,7 @@ static bool take_part_turn(struct reader *reader, struct part *part, struct even
         return true;
     }
     queue_part(reader, part);
-    return begins;
+    return has_event;
 }
 
 static void unqueue_top_lane(struct reader *reader)
@@ -233,7 +241,8 @@ struct event reader_next(struct reader *reader)
             cut_off(reader, top);
         } else if (top->lane) {
             reader->top_is_spent = true;
-            return stream_take(top->lane->stream);
+            if ((event = stream_take(top->lane->stream)).kind != EVENT_IDLE)
+                return event;
         } else if (take_part_turn(reader, top->part, &event)) {
             return event;
         }
@@ -250,18 +259,14 @@ static bool has_record_in_progress(const struct part *part)
     return false;
 }
 
-static uint64_t size_of_segments(const struct process *process)
+static struct part *part_new(struct process *process)
 {
-    uint64_t size = 0;
-    bool exists = true;
-    for (unsigned number = 1; exists; number++) {
-        struct stat status;
-        char *path = memory_format("%s/" SEGMENT_NAME, process->folder, number);
-        exists = stat(path, &status) == 0;
-        size += exists ? status.st_size : 0;
-        free(path);
-    }
-    return size;
+    struct part *part = NEW(struct part);
+    *part = (struct part){.process = process, .size = chunks_size(process), .gap_told = INT64_MIN};
+    process->kept_from = process->control.dropped_segment
+                             ? process_time(process, process->control.dropped_ticks)
+                             : INT64_MIN;
+    return part;
 }
 
 /* The clock is read before the files are, so that they hold all that is older. */
@@ -272,11 +277,8 @@ static bool refresh(struct reader *reader, int64_t grace)
     ARRAY_EACH(process, recording->processes)
         if ((*process)->is_running && process_now(*process) < horizon)
             horizon = process_now(*process) - (reader->follows ? grace : 0);
-    for (size_t i = reader->parts.count; i < recording->processes.count; i++) {
-        ARRAY_PUSH(reader->parts, NEW(struct part));
-        ARRAY_LAST(reader->parts)->process = recording->processes.items[i];
-        ARRAY_LAST(reader->parts)->size = size_of_segments(recording->processes.items[i]);
-    }
+    for (size_t i = reader->parts.count; i < recording->processes.count; i++)
+        ARRAY_PUSH(reader->parts, part_new(recording->processes.items[i]));
     bool stalled = false;
     ARRAY_EACH(part, reader->parts) {
         (*part)->is_final = !reader->follows || !(*part)->process->is_running;
@@ -338,7 +340,8 @@ static uint64_t bytes_read(const struct part *part)
     MAP_EACH(lane, &part->lanes) {
         const struct cursor *cursor = &lane->stream->cursor;
         if (lane->is_queued && cursor->chunk.header)
-            read -= cursor->chunk.size - cursor->offset;
+            read -=
+                cursor->block ? cursor->chunk.size - cursor->next_block : cursor->end - cursor->at;
     }
     return part->has_ended || read > part->size ? part->size : read;
 }

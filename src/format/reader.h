@@ -11,7 +11,7 @@ enum event_kind {
     /* Once for each entry. A call that never returned has it at its process's end, or at a gap. */
     EVENT_EXIT,
     EVENT_NOTE,
-    /* Calls of the process were left out, dropped or lost. It comes before the first call after. */
+    /* Calls of the process were left out or dropped. It comes before the first call after. */
     EVENT_GAP,
     EVENT_PROCESS_BEGIN,
     EVENT_PROCESS_END,

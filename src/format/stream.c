@@ -2,6 +2,9 @@
 
 #include "format/value.h"
 
+/* Stands for a RECORD_WINDOW among the timed records. */
+static const struct function gap_note = {.is_note = true};
+
 struct stream *stream_new(struct process *process, const struct chunk_header *first)
 {
     struct stream *stream = NEW(struct stream);
@@ -19,7 +22,7 @@ void stream_free(struct stream *stream)
     }
     ARRAY_EACH(chunk, stream->waiting)
         chunk_unmap(chunk);
-    chunk_unmap(&stream->cursor.chunk);
+    cursor_free(&stream->cursor);
     ARRAY_FREE(stream->calls);
     ARRAY_FREE(stream->waiting);
     ARRAY_FREE(stream->counts);
@@ -47,28 +50,13 @@ void stream_close(struct stream *stream)
     stream->next = (struct timed){.time = stream->next.time};
 }
 
-static struct cursor cursor_at_start(struct chunk chunk)
+static const struct function *find_rare_function(struct process *process, uint32_t kind)
 {
-    return (struct cursor){chunk, sizeof *chunk.header, chunk.header->begin.ticks, NULL};
-}
-
-/* The head of the record at the cursor, or 0 at the end of the chunk. */
-static inline uint32_t stream_head(const struct cursor *cursor)
-{
-    if (cursor->offset + RECORD_WORD > cursor->chunk.size)
-        return 0;
-    const uint32_t *head = (const uint32_t *)((const char *)cursor->chunk.header + cursor->offset);
-    /* Acquire, paired with the release in the recorder's record_publish. */
-    return __atomic_load_n(head, __ATOMIC_ACQUIRE);
-}
-
-static const struct function *find_function(struct process *process, uint32_t kind)
-{
-    const struct function *function = process_function(process, kind);
-    if (!function && process->is_running) {
+    if (kind == RECORD_WINDOW)
+        return &gap_note;
+    if (process->is_running)
         process_learn(process);
-        function = process_function(process, kind);
-    }
+    const struct function *function = process_function(process, kind);
     if (!function)
         process_note_damage(process, "it has records of a function that its table does not name");
     return function;
@@ -90,37 +78,46 @@ static inline bool decode_timed(struct process *process, struct cursor *cursor,
     }
     timed->bytes.size = size;
     timed->time = process_time(process, ticks);
-    timed->is_exit = kind & 1;
-    timed->function = find_function(process, kind);
+    timed->is_exit = (kind & 1) && kind != RECORD_WINDOW;
+    if (!(timed->function = process_function(process, kind)))
+        timed->function = find_rare_function(process, kind);
     return !timed->function || !(timed->is_exit ? size && size < timed->function->exit_size
                                                 : size < timed->function->entry_size);
 }
 
-/* Reads on to the next timed record of the chunk. Annotations gather in `timed` until then. */
-static inline bool read_timed(struct process *process, struct cursor *cursor, struct timed *timed)
+/* Reads on to the next timed record of the run. Annotations gather in `timed` until then, and
+ * counts in `counts` unless that is NULL. */
+static inline bool read_timed(struct process *process, struct cursor *cursor, struct timed *timed,
+                              count_list *counts)
 {
-    for (uint32_t head, size; (size = record_size(head = stream_head(cursor)));) {
-        const uint32_t *words =
-            (const uint32_t *)((const char *)cursor->chunk.header + cursor->offset);
+    for (uint32_t head, size; (size = record_size(head = cursor_head(cursor)));) {
+        const uint32_t *words = (const uint32_t *)cursor->at;
         uint32_t kind = head >> RECORD_KIND_SHIFT;
-        if (size < 2 * RECORD_WORD || size > cursor->chunk.size - cursor->offset ||
-            (kind >= RECORD_FIRST_TIMED && !decode_timed(process, cursor, words, timed))) {
+        bool is_timed = kind >= RECORD_FIRST_TIMED || kind == RECORD_WINDOW;
+        if (size < 2 * RECORD_WORD || size > cursor->end - cursor->at ||
+            (is_timed && !decode_timed(process, cursor, words, timed))) {
             process_note_damage(process, "a record is damaged; the rest of its chunk is left out");
-            cursor->offset = cursor->chunk.size;
+            cursor->at = cursor->end;
+            cursor->next_block = cursor->chunk.size;
             break;
         }
-        cursor->offset += size;
-        if (kind >= RECORD_FIRST_TIMED && timed->function)
+        cursor->at += size;
+        if (is_timed && timed->function)
             return true;
         if (kind == RECORD_STACK)
             timed->stack = words[1];
         else if (kind == RECORD_SITE)
             timed->site = words[1];
-        else if (kind == RECORD_COUNT && size >= sizeof(struct record_count) && cursor->counts)
-            ARRAY_PUSH(*cursor->counts, (const struct record_count *)words);
+        else if (kind == RECORD_COUNT && size >= sizeof(struct record_count) && counts)
+            ARRAY_PUSH(*counts, (const struct record_count *)words);
     }
     timed->function = NULL;
     return false;
+}
+
+static inline bool read_next(struct stream *stream)
+{
+    return read_timed(stream->thread.process, &stream->cursor, &stream->next, &stream->counts);
 }
 
 static void keep_copy(struct span *span, void **copy)
@@ -129,20 +126,25 @@ static void keep_copy(struct span *span, void **copy)
         span->data = *copy = memory_copy(span->data, span->size);
 }
 
-static void leave_chunk(struct stream *stream)
+static void leave_run(struct stream *stream)
 {
-    const struct chunk_header *header = stream->cursor.chunk.header;
-    if (header->used && header->used != stream->cursor.offset)
-        process_note_damage(stream->thread.process, "a chunk has lost records");
     for (unsigned i = 0; i < stream->depth; i++) {
         struct open_call *open = stream->calls.items[i];
         keep_copy(&open->call.entry, &open->entry_copy);
         keep_copy(&open->call.exit, &open->exit_copy);
     }
     take_counts(stream);
+}
+
+static void leave_chunk(struct stream *stream)
+{
+    const struct chunk_header *header = stream->cursor.chunk.header;
+    if (header->used && header->used != cursor_offset(&stream->cursor))
+        process_note_damage(stream->thread.process, "a chunk has lost records");
+    leave_run(stream);
     stream->is_over = !header->next_segment && !stream->waiting.count;
-    stream->expects_chunk = header->next_segment != 0;
-    chunk_unmap(&stream->cursor.chunk);
+    stream->awaited_segment = header->next_segment;
+    cursor_free(&stream->cursor);
 }
 
 static void enter_chunk(struct stream *stream)
@@ -154,15 +156,18 @@ static void enter_chunk(struct stream *stream)
         stream->abandoning = stream->depth;
         stream->next = (struct timed){.time = stream->next.time};
     }
+    if (chunk.header->sequence != stream->next_chunk &&
+        stream->thread.process->control.dropped_segment)
+        stream->dropped_depth = chunk.header->depth;
     stream->cursor = cursor_at_start(chunk);
-    stream->cursor.counts = &stream->counts;
     stream->next_chunk = chunk.header->sequence + 1;
     stream->sequence = chunk.header->first_call;
-    stream->is_over = stream->expects_chunk = false;
+    stream->is_over = false;
+    stream->awaited_segment = 0;
 }
 
 /* An exit ends the innermost open call of its function. One that has none is dropped: its entry
- * was lost, or made before a fork. */
+ * was lost or dropped, or made before a fork. */
 static void match_exit(struct stream *stream)
 {
     for (unsigned i = stream->depth; i-- > 0;) {
@@ -171,6 +176,7 @@ static void match_exit(struct stream *stream)
             return;
         }
     }
+    stream->dropped_depth -= stream->dropped_depth > 0;
     stream->next = (struct timed){.time = stream->next.time};
 }
 
@@ -184,13 +190,16 @@ bool stream_ready(struct stream *stream)
             if (!stream->waiting.count)
                 return false;
             enter_chunk(stream);
-        } else if (read_timed(stream->thread.process, cursor, &stream->next)) {
+        } else if (read_next(stream)) {
             if (stream->next.is_exit)
                 match_exit(stream);
+        } else if (cursor_has_block(cursor)) {
+            leave_run(stream);
+            cursor_enter_block(cursor, stream->thread.process);
         } else if (!chunk_is_finished(&cursor->chunk) && !stream->waiting.count) {
-            stream->is_in_progress = stream_head(cursor) != 0;
+            stream->is_in_progress = cursor_head(cursor) != 0;
             return false;
-        } else if (!record_size(stream_head(cursor))) { /* a last record may have come meanwhile */
+        } else if (!record_size(cursor_head(cursor))) { /* a last record may have come meanwhile */
             leave_chunk(stream);
         }
     }
@@ -215,30 +224,31 @@ static inline void set_exit(struct call *call, const struct timed *exit)
     }
 }
 
-/* Goes on to the thread's next chunk, for a look ahead. The first is the stream's own. */
-static bool peek_next_chunk(const struct stream *stream, struct cursor *cursor)
+/* Goes on to the thread's next run of records, for a look ahead. */
+static bool peek_next_run(struct process *process, struct cursor *cursor)
 {
+    if (cursor_has_block(cursor)) {
+        cursor_enter_block(cursor, process);
+        return true;
+    }
     const struct chunk_header *header = cursor->chunk.header;
-    if (!chunk_is_finished(&cursor->chunk) || header->used != cursor->offset)
+    if (!chunk_is_finished(&cursor->chunk) || header->used != cursor_offset(cursor))
         return false;
-    struct chunk next = chunk_map(stream->thread.process,
-                                  (struct chunk_place){header->next_segment, header->next_offset});
+    struct chunk next =
+        chunk_map(process, (struct chunk_place){header->next_segment, header->next_offset});
     if (!next.header || next.header->thread != header->thread ||
         next.header->sequence != header->sequence + 1 || (next.header->flags & CHUNK_AFTER_GAP)) {
         chunk_unmap(&next);
         return false;
     }
-    if (header != stream->cursor.chunk.header)
-        chunk_unmap(&cursor->chunk);
+    cursor_free(cursor);
     *cursor = cursor_at_start(next);
     return true;
 }
 
-/* Reads on to the exit of the call that is open before `timed`. False if it is not there. The
- * cursor may then hold a later chunk. */
-static bool seek_exit(const struct stream *stream, struct cursor *cursor, struct timed *timed)
+/* Reads on to the exit of the call that is open before `timed`. False if it is not there. */
+static bool seek_exit(struct process *process, struct cursor *cursor, struct timed *timed)
 {
-    cursor->counts = NULL;
     for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
         if (timed->function && timed->is_exit && depth-- == 0)
             return true;
@@ -246,34 +256,34 @@ static bool seek_exit(const struct stream *stream, struct cursor *cursor, struct
             depth += !timed->is_exit && !timed->function->is_note;
             timed->stack = 0;
         }
-        if (!read_timed(stream->thread.process, cursor, timed) && !peek_next_chunk(stream, cursor))
+        if (!read_timed(process, cursor, timed, NULL) && !peek_next_run(process, cursor))
             break;
     }
     return false;
 }
 
-/* For a call that has others nested in it, or that ends in a later chunk. */
-static void look_ahead(struct stream *stream, struct open_call *open)
+/* For a call that has others nested in it, or that ends in a later run. Returns whether its thread
+ * went on to a chunk that could not be read. */
+static bool look_ahead(struct stream *stream, struct open_call *open)
 {
-    struct cursor cursor = stream->cursor;
+    struct cursor cursor = cursor_copy(&stream->cursor);
     struct timed timed = stream->next;
-    if (seek_exit(stream, &cursor, &timed) && timed.function == open->call.function)
+    if (seek_exit(stream->thread.process, &cursor, &timed) && timed.function == open->call.function)
         set_exit(&open->call, &timed);
-    if (cursor.chunk.header != stream->cursor.chunk.header) {
+    if (!cursor.borrows_block)
         keep_copy(&open->call.exit, &open->exit_copy);
-        chunk_unmap(&cursor.chunk);
-    }
+    bool went_on = !open->call.has_returned && cursor.chunk.header->next_segment;
+    cursor_free(&cursor);
+    return went_on;
 }
 
 bool stream_next_is_running(const struct stream *stream)
 {
     if (stream->abandoning || stream->next.is_exit || stream->next.function->is_note)
         return false;
-    struct cursor cursor = stream->cursor;
-    struct timed timed = {0};
-    bool has_returned = seek_exit(stream, &cursor, &timed);
-    if (cursor.chunk.header != stream->cursor.chunk.header)
-        chunk_unmap(&cursor.chunk);
+    struct cursor cursor = cursor_copy(&stream->cursor);
+    bool has_returned = seek_exit(stream->thread.process, &cursor, &(struct timed){0});
+    cursor_free(&cursor);
     return !has_returned;
 }
 
@@ -315,47 +325,69 @@ static struct open_call *open_call(struct stream *stream)
     return open;
 }
 
+/* Beneath a call that was dropped, the runtime's own calls would look like the program's. */
+static bool is_skipped(const struct stream *stream, const struct call *call, bool went_on)
+{
+    int64_t kept_from = stream->thread.process->kept_from;
+    if (call->begin >= kept_from && !stream->dropped_depth && !call->parent)
+        return false;
+    return stream->dropped_depth ||
+           (call->parent && ((const struct open_call *)call->parent)->is_skipped) ||
+           (call->begin < kept_from && (call->has_returned ? call->end < kept_from : went_on));
+}
+
+static struct event take_note(struct stream *stream)
+{
+    struct process *process = stream->thread.process;
+    if (stream->next.function == &gap_note) {
+        stream->next.function = NULL;
+        return (struct event){EVENT_GAP, NULL, process};
+    }
+    struct call *call = &open_call(stream)->call;
+    call->end = call->begin;
+    call->has_returned = true;
+    /* The marks that a program sets itself are no sign of a GPU. */
+    process->has_notes |= call->function->schema->layer > 0;
+    return (struct event){is_skipped(stream, call, false) ? EVENT_IDLE : EVENT_NOTE, call, process};
+}
+
 static struct event take_entry(struct stream *stream)
 {
+    struct process *process = stream->thread.process;
     if (stream->depth == CALL_DEPTH_LIMIT) {
-        process_note_damage(stream->thread.process, "its calls nest more than 64 deep");
+        process_note_damage(process, "its calls nest more than 64 deep");
         stream->abandoning = stream->depth;
         return stream_take(stream);
     }
+    if (stream->next.function->is_note)
+        return take_note(stream);
     struct open_call *open = open_call(stream);
     struct call *call = &open->call;
-    if (call->function->is_note) {
-        call->end = call->begin;
-        call->has_returned = true;
-        /* The marks that a program sets itself are no sign of a GPU. */
-        stream->thread.process->has_notes |= call->function->schema->layer > 0;
-        return (struct event){EVENT_NOTE, call, stream->thread.process};
-    }
     stream->depth++;
     stream->sequence++;
-    stream->thread.process->calls++;
-    read_timed(stream->thread.process, &stream->cursor, &stream->next);
-    if (stream->next.function == call->function && stream->next.is_exit) {
+    read_next(stream);
+    bool is_leaf = stream->next.function == call->function && stream->next.is_exit;
+    if (is_leaf)
         set_exit(call, &stream->next);
-    } else {
-        look_ahead(stream, open);
-        if (stream->next.function && stream->next.is_exit)
-            match_exit(stream);
-    }
-    return (struct event){EVENT_ENTRY, call, stream->thread.process};
+    open->is_skipped = is_skipped(stream, call, !is_leaf && look_ahead(stream, open));
+    if (!is_leaf && stream->next.function && stream->next.is_exit)
+        match_exit(stream);
+    ++*(open->is_skipped ? &process->calls_skipped : &process->calls);
+    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_ENTRY, call, process};
 }
 
 struct event stream_take(struct stream *stream)
 {
     if (!stream->abandoning && !stream->next.is_exit)
         return take_entry(stream);
-    struct call *call = &stream->calls.items[--stream->depth]->call;
+    struct open_call *open = stream->calls.items[--stream->depth];
     if (stream->abandoning) {
         stream->abandoning--;
     } else {
-        if (!call->has_returned)
-            set_exit(call, &stream->next);
+        if (!open->call.has_returned)
+            set_exit(&open->call, &stream->next);
         stream->next = (struct timed){.time = stream->next.time};
     }
-    return (struct event){EVENT_EXIT, call, stream->thread.process};
+    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_EXIT, &open->call,
+                          stream->thread.process};
 }

@@ -2,18 +2,10 @@
 #ifndef FORMAT_STREAM_H
 #define FORMAT_STREAM_H
 
-#include "format/chunks.h"
+#include "format/cursor.h"
 #include "format/reader.h"
 
 typedef ARRAY(const struct record_count *) count_list;
-
-/* A place among a chunk's records. */
-struct cursor {
-    struct chunk chunk;
-    uint32_t offset;
-    uint64_t base_ticks;
-    count_list *counts; /* gathers those that it passes; NULL in a look ahead */
-};
 
 /* A timed record, with the annotations that came before it. */
 struct timed {
@@ -26,7 +18,8 @@ struct timed {
 
 struct open_call {
     struct call call;
-    void *entry_copy, *exit_copy; /* once the chunk that held them is gone */
+    void *entry_copy, *exit_copy; /* once the records that held them are gone */
+    bool is_skipped;
 };
 
 struct stream {
@@ -41,10 +34,11 @@ struct stream {
     bool is_in_progress; /* the thread is between reading the clock and storing a record */
     bool is_over;        /* the thread has ended, and all is read */
     bool is_closed;
-    bool expects_chunk;              /* its last chunk named a next one */
+    uint32_t awaited_segment;        /* where its last chunk said that the next is, or 0 */
     unsigned abandoning;             /* open calls whose exits will never come */
     ARRAY(struct open_call *) calls; /* by depth; those from `depth` on are spare */
     unsigned depth;
+    unsigned dropped_depth; /* calls in flight whose entries were dropped */
 };
 
 struct stream *stream_new(struct process *process, const struct chunk_header *first);
@@ -57,6 +51,7 @@ void stream_close(struct stream *stream);
 bool stream_ready(struct stream *stream);
 /* Whether its next event is the entry of a call whose exit is not there yet. */
 bool stream_next_is_running(const struct stream *stream);
+/* EVENT_IDLE for one that is skipped. */
 struct event stream_take(struct stream *stream);
 
 #endif
