@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "model/lines.h"
 
 /* The file is a seal, then the digest. The seal is a hash of the digest, and of all that it was
  * made from. */
@@ -36,19 +37,25 @@ static uint64_t hash_of_build(void)
     return hash;
 }
 
-/* By names and sizes. Their times change when a recording is copied. */
-static uint64_t hash_files(uint64_t hash, const char *folder)
+/* Frees the path. Not by its time, which changes when a recording is copied. */
+static uint64_t hash_file(uint64_t hash, char *path)
 {
-    file_names names = file_list(folder, "");
-    ARRAY_EACH(name, names) {
-        struct stat status;
-        char *path = memory_format("%s/%s", folder, *name);
-        if (strcmp(*name, CACHE_FILE) != 0 && stat(path, &status) == 0)
-            hash = hash_mix(hash_bytes(hash, *name, strlen(*name)), status.st_size);
-        free(path);
-    }
-    file_names_free(&names);
+    struct stat status;
+    const char *name = basename(path);
+    if (strcmp(name, CACHE_FILE) != 0 && stat(path, &status) == 0)
+        hash = hash_mix(hash_bytes(hash, name, strlen(name)), status.st_size);
+    free(path);
     return hash;
+}
+
+static uint64_t hash_files(uint64_t hash, const struct process *process)
+{
+    file_names names = file_list(process->folder, "");
+    ARRAY_EACH(name, names)
+        hash = hash_file(hash, memory_format("%s/%s", process->folder, *name));
+    file_names_free(&names);
+    return hash_file(hash, memory_format("%s/%s" LINES_SUFFIX, process->recording->path,
+                                         process->launch->name));
 }
 
 static seal seal_of(const struct process *process, struct span digest)
@@ -58,7 +65,7 @@ static seal seal_of(const struct process *process, struct span digest)
                               launch->start_realtime, launch->pid, launch->rank};
     uint64_t hash = hash_bytes(hash_of_build(), facts, sizeof facts);
     hash = hash_bytes(hash, &process->control, sizeof process->control);
-    return hash_bytes(hash_files(hash, process->folder), digest.data, digest.size);
+    return hash_bytes(hash_files(hash, process), digest.data, digest.size);
 }
 
 static char *path_of(const struct process *process)
