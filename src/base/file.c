@@ -24,6 +24,17 @@ int file_open(const char *path, size_t *size)
     return file;
 }
 
+int file_create(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+}
+
+size_t file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error)
 {
     size_t expected;

@@ -10,6 +10,10 @@
 /* Opens a regular file for reading, and gives its size. A FIFO or a device is refused rather than
  * waited for. -1 with errno on failure. */
 int file_open(const char *path, size_t *size);
+/* Opens a new or emptied file for writing, which only its owner can read. -1 with errno. */
+int file_create(const char *path);
+/* 0 if there is no such file. */
+size_t file_size(const char *path);
 /* The contents with a NUL after them, which the caller frees. `size` may be NULL. */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 

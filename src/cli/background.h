@@ -14,6 +14,11 @@ struct background {
     bool is_over;
 };
 
+/* Starts a thread that takes no signal. False if none can be had. */
+bool background_thread(pthread_t *thread, void *(*work)(void *), void *context);
+/* How many the launcher may run on. */
+unsigned background_cores(void);
+
 /* `bell` may be NULL. False if no thread can be had. */
 bool background_start(struct background *background, uint32_t *bell, void *(*work)(void *),
                       void *context);

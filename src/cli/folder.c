@@ -10,14 +10,13 @@
 
 #include "base/file.h"
 #include "format/recording.h"
-#include "model/lines.h"
 
 enum { FIRST_PAUSE_MICROSECONDS = 1000, LONGEST_PAUSE_MICROSECONDS = 250 * 1000 };
 
 bool folder_mark(const char *folder, struct error *error)
 {
     char *path = memory_format("%s/" FORMAT_FILE, folder);
-    int file = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    int file = file_create(path);
     bool written = (file >= 0 && dprintf(file, FORMAT_TITLE " %d\n", FORMAT_VERSION) > 0) ||
                    error_from_errno(error, "cannot write %s", path);
     if (file >= 0)
@@ -107,9 +106,9 @@ static enum content look_at(const char *path)
     "@(" FORMAT_FILE "|" CLAIM_SUFFIX "|+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX "|" OWN_LAUNCHES \
     "@(." DIGITS ".spare|.pause|.resume|" LINES_SUFFIX "))" OR_DRAFT
 #define OWN_PROCESS_FOLDERS "*." DIGITS "." DIGITS ".*" PROCESS_SUFFIX
-#define OWN_PROCESS_FILES                                                        \
-    "@(" CONTROL_FILE "|" TABLE_FILE "|schema|cache|" DIGITS "@(" SEGMENT_SUFFIX \
-    "|.packed))" OR_DRAFT
+#define OWN_PROCESS_FILES                                                                          \
+    "@(" CONTROL_FILE "|" TABLE_FILE "|schema|cache|" DIGITS "@(" SEGMENT_SUFFIX "|" PACKED_SUFFIX \
+    "))" OR_DRAFT
 
 static bool is_launch_file(const char *folder, const char *name)
 {

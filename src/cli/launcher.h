@@ -8,22 +8,27 @@
 #include "cli/options.h"
 
 struct launcher {
-    char *folder; /* the recording */
-    char *name;   /* of the launch file */
+    char *folder;      /* the recording */
+    char *buffer;      /* where the program writes, if not there; else NULL */
+    char *name, *path; /* of the launch file in the recording */
     char *program;
     struct launch_page *page; /* mapped */
     struct scratch scratch;
     struct spares *spares;
     struct line_keeper *lines;
+    struct keeper *keeper;
     pid_t pid;
     bool has_ended;
     int status; /* as a shell would show it; also where the program could not be run */
 };
 
 /* `folder` may have %p and the like in it; NULL makes a temporary one. Free the launcher either
- * way. */
+ * way. In a rank that --ranks leaves out, these return only if the program cannot be run. */
 bool launcher_start(struct launcher *launcher, const struct options *options, const char *folder,
                     enum stack_level stacks, struct error *error);
+/* The same for a recording that is not read before launcher_finish, and so may have a buffer. */
+bool launcher_start_recording(struct launcher *launcher, const struct options *options,
+                              const char *folder, struct error *error);
 /* Into a temporary recording that launcher_free removes. */
 bool launcher_start_disposable(struct launcher *launcher, const struct options *options,
                                enum stack_level stacks, struct error *error);

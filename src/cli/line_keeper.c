@@ -5,7 +5,6 @@
 #include "cli/family.h"
 #include "format/clock.h"
 #include "model/line_finder.h"
-#include "model/lines.h"
 #include "symbols/store_file.h"
 
 enum {

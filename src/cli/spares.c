@@ -1,7 +1,6 @@
 #include "cli/spares.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -59,8 +58,7 @@ static void spares_free(struct spares *spares)
 struct spares *spares_start(struct launch_page *page, const char *launch_path)
 {
     /* On one core this work would only take turns with the program, which does it for less. */
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1)
+    if (background_cores() == 1)
         return NULL;
     struct spares *spares = NEW(struct spares);
     spares->draft = memory_format(SPARE_NAME, launch_path, SPARE_COUNT);

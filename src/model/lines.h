@@ -6,9 +6,6 @@
 #include "format/process.h"
 #include "symbols/store.h"
 
-/* After the name of a launch file. */
-#define LINES_SUFFIX ".lines"
-
 struct lines;
 
 struct resolved {

@@ -1,6 +1,5 @@
 #include "symbols/store_file.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <zlib.h>
 
@@ -54,8 +53,7 @@ static void put_file(gzFile out, const struct stored_file *file)
 
 bool store_write(const struct store *store, const char *path)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    gzFile out = gzdopen(descriptor, "w");
+    gzFile out = gzdopen(file_create(path), "w");
     if (!out)
         return false;
     const struct stored_file *file;

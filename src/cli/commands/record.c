@@ -47,8 +47,8 @@ static int run(struct options *options, enum view_format format, struct error *e
     }
     struct launcher launcher;
     int status = EXIT_TOOL_FAILED;
-    if (launcher_start(&launcher, options, options->output ? options->output : "xputrace.data",
-                       STACKS_OBJECTS, error)) {
+    if (launcher_start_recording(&launcher, options,
+                                 options->output ? options->output : "xputrace.data", error)) {
         launcher_leave_streams();
         launcher_wait(&launcher, true);
         launcher_finish(&launcher);
