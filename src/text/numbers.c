@@ -23,28 +23,34 @@ static inline uint64_t hex_word(uint32_t number)
 {
     uint64_t word = (number | (uint64_t)number << 16) & 0x0000ffff0000ffff;
     word = (word | word << 8) & 0x00ff00ff00ff00ff;
-    return __builtin_bswap64((word | word << 4) & EACH_BYTE(15));
+    word = __builtin_bswap64((word | word << 4) & EACH_BYTE(15));
+    uint64_t letters = (word + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+    return word + letters * ('a' - '0' - 10);
 }
 
 /* Leaves out the zeros in front, but for `least` digits, from 1 to 8. */
 static inline void add_digits(struct text *text, uint64_t digits, size_t least)
 {
     unsigned zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD - least)) / 8;
-    uint64_t letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
-    uint64_t characters = (digits + EACH_BYTE('0') + letters * ('a' - '0' - 10)) >> 8 * zeros;
+    uint64_t characters = (digits + EACH_BYTE('0')) >> 8 * zeros;
     char *at = text_room(text, WORD);
     text->size += WORD - zeros;
     memcpy(at, &characters, WORD);
 }
 
+__attribute__((noinline)) static void add_long_number(struct text *text, uint64_t number,
+                                                      size_t digits)
+{
+    text_padded(text, number / TEN_TO_THE_WORD, digits > WORD ? digits - WORD : 1);
+    add_digits(text, decimal_word(number % TEN_TO_THE_WORD), WORD);
+}
+
 void text_padded(struct text *text, uint64_t number, size_t digits)
 {
-    if (number >= TEN_TO_THE_WORD || digits > WORD) {
-        text_padded(text, number / TEN_TO_THE_WORD, digits > WORD ? digits - WORD : 1);
-        number %= TEN_TO_THE_WORD;
-        digits = WORD;
-    }
-    add_digits(text, decimal_word(number), digits);
+    if (number >= TEN_TO_THE_WORD || digits > WORD)
+        add_long_number(text, number, digits);
+    else
+        add_digits(text, decimal_word(number), digits);
 }
 
 void text_hex(struct text *text, uint64_t number)

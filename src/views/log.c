@@ -13,14 +13,16 @@ enum { QUESTIONS_SHOWN = 8 };
 
 struct param_wording {
     const struct member *param;
+    /* Most are integers or null pointers, which are written without being decoded. */
+    enum { PARAM_OTHER, PARAM_INTEGER, PARAM_POINTER } kind;
     const struct member *counted; /* the input array whose count it is, or NULL */
-    bool is_index;                /* of a kernel's argument */
-    struct phrase *label;
+    struct phrase *label;         /* empty for the index of a kernel's argument */
 };
 
 /* What is the same in each line of one function. */
 struct wording {
     struct phrase *name;
+    struct phrase *success; /* its result, if that is a status of 0; else NULL */
     ARRAY(struct param_wording) params;
 };
 
@@ -106,16 +108,26 @@ static void *make_wording(void *context, const void *key)
     const struct effect *sets = function_effect(function, VERB_SETS_ARGUMENT);
     struct wording *wording = NEW(struct wording);
     wording->name = name_phrase(function, options->out->has_colour);
+    if (function->status == &function->result) {
+        struct text success = {0};
+        text_add(&success, " = ");
+        text_constant(&success, function->schema->status, 0);
+        wording->success = phrase_take(&success);
+    }
     ARRAY_EACH(param, function->params) {
         if (param == function->status)
             continue;
         struct text label = {0};
-        text_format(&label, "%s=", param->name);
+        bool is_index = sets && operand_member(sets->operands[KEY_INDEX]) == param;
+        if (!is_index)
+            text_format(&label, "%s=", param->name);
         ARRAY_PUSH(wording->params,
                    (struct param_wording){
                        .param = param,
+                       .kind = param->type->kind == TYPE_INTEGER   ? PARAM_INTEGER
+                               : param->type->kind == TYPE_POINTER ? PARAM_POINTER
+                                                                   : PARAM_OTHER,
                        .counted = options->shows_all ? NULL : array_counted_by(function, param),
-                       .is_index = sets && operand_member(sets->operands[KEY_INDEX]) == param,
                        .label = phrase_take(&label)});
     }
     return wording;
@@ -128,6 +140,7 @@ static void wording_free(void *pointer)
         free(param->label);
     ARRAY_FREE(wording->params);
     free(wording->name);
+    free(wording->success);
     free(wording);
 }
 
@@ -149,11 +162,11 @@ static bool is_implied(const struct value_printer *printer, const struct member 
                               (array->kind == VALUE_LIST && call_number(call, count) <= 16));
 }
 
-static bool needs_label(const struct action *action, const struct param_wording *wording,
+static bool needs_label(const struct action *action, const struct member *param,
                         const struct value *value, const struct object *object)
 {
-    if (wording->is_index || wording->param->is_output)
-        return !wording->is_index;
+    if (param->is_output)
+        return true;
     if (object)
         return value_is_address(value) && !action_does(action, VERB_SETS_ARGUMENT);
     enum type_kind kind = value->kind == VALUE_SCALAR ? value->type->kind : TYPE_VOID;
@@ -162,59 +175,90 @@ static bool needs_label(const struct action *action, const struct param_wording 
            !(kind == TYPE_ENUM && value->type->constants.count > 4);
 }
 
+static void log_decoded(struct value_printer *printer, const struct param_wording *wording,
+                        const struct value *value)
+{
+    struct object *object = log_object_of(printer, value);
+    if (needs_label(printer->action, wording->param, value, object))
+        text_phrase(printer->options->out, wording->label);
+    log_value_as(printer, value, object);
+}
+
+/* False if it needs decoding. */
+static inline bool log_plain(struct text *out, const struct param_wording *wording,
+                             const struct call *call)
+{
+    if (wording->kind == PARAM_OTHER)
+        return false;
+    const struct type *type = wording->param->type;
+    uint64_t number = value_load(type, call->entry.data + wording->param->offset, type->size);
+    if (wording->kind == PARAM_POINTER && number)
+        return false;
+    text_phrase(out, wording->label);
+    if (wording->kind == PARAM_POINTER)
+        text_add(out, "NULL");
+    else
+        text_integer(out, type, number);
+    return true;
+}
+
 static void log_params(struct value_printer *printer, const struct wording *wording,
                        bool only_outputs)
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
     const struct member *decoded = NULL;
-    struct value array, own;
-    bool is_first = true;
+    struct value value;
     text_char(out, '(');
+    size_t start = out->size;
     ARRAY_EACH(each, wording->params) {
         if (only_outputs && !each->param->is_output)
             continue;
         if (each->counted) {
-            call_load(call, decoded = each->counted, &array);
-            if (is_implied(printer, each->param, &array))
+            call_load(call, decoded = each->counted, &value);
+            if (is_implied(printer, each->param, &value))
                 continue;
         }
-        const struct value *value = each->param == decoded ? &array : &own;
-        if (value == &own)
-            call_load(call, each->param, &own);
-        struct object *object = log_object_of(printer, value);
-        if (!is_first)
-            text_add(out, ", ");
-        is_first = false;
-        if (needs_label(printer->action, each, value, object))
-            text_phrase(out, each->label);
-        log_value_as(printer, value, object);
+        if (!log_plain(out, each, call)) {
+            if (each->param != decoded)
+                call_load(call, decoded = each->param, &value);
+            log_decoded(printer, each, &value);
+        }
+        text_add(out, ", ");
     }
+    out->size -= out->size > start ? strlen(", ") : 0;
     if (!call->function->declaration)
         text_add(out, "...");
     text_char(out, ')');
 }
 
-static void log_result(struct value_printer *printer)
+static void log_returned(struct value_printer *printer)
 {
     const struct call *call = printer->action->call;
     const struct function *function = call->function;
     struct text *out = printer->options->out;
-    bool is_error = out->has_colour && call_is_error(call);
-    if (function->result.type->size) {
-        struct value result;
-        call_load(call, &function->result, &result);
-        result.at_exit = true;
-        text_add(out, " = ");
-        if (is_error)
-            text_colour(out, RED);
-        log_value(printer, &result);
-        if (call->status && function->status != &function->result) {
-            text_add(out, " (");
-            text_constant(out, function->schema->status, call_status(call));
-            text_char(out, ')');
-        }
+    struct value result;
+    call_load(call, &function->result, &result);
+    result.at_exit = true;
+    text_add(out, " = ");
+    if (out->has_colour && call_is_error(call))
+        text_colour(out, RED);
+    log_value(printer, &result);
+    if (call->status && function->status != &function->result) {
+        text_add(out, " (");
+        text_constant(out, function->schema->status, call_status(call));
+        text_char(out, ')');
     }
+}
+
+static inline void log_result(struct value_printer *printer, const struct wording *wording)
+{
+    const struct call *call = printer->action->call;
+    struct text *out = printer->options->out;
+    if (wording->success && !call->status)
+        text_phrase(out, wording->success);
+    else if (call->function->result.type->size)
+        log_returned(printer);
     text_colour(out, PLAIN);
     text_colour(out, DIM);
     text_add(out, "  <");
@@ -312,7 +356,7 @@ static void log_entry(struct observer *observer, const struct action *action)
     if (!call->has_returned)
         text_add(out, " <unfinished ...>");
     else if (!call->function->is_note)
-        log_result(&printer);
+        log_result(&printer, wording);
     log_site(out, call);
     log_front(log, call);
     text_end_line(out);
@@ -340,7 +384,7 @@ static void log_exit(struct observer *observer, const struct action *action)
     text_phrase(out, wording->name);
     text_add(out, " resumed>");
     log_params(&printer, wording, true);
-    log_result(&printer);
+    log_result(&printer, wording);
     text_end_line(out);
 }
 

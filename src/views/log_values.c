@@ -64,7 +64,8 @@ static size_t shown_size(const struct value_printer *printer, size_t size, size_
     return printer->options->shows_all || size <= limit ? size : limit;
 }
 
-static void log_bytes(const struct value_printer *printer, const struct value *value)
+__attribute__((noinline)) static void log_bytes(const struct value_printer *printer,
+                                                const struct value *value)
 {
     struct text *out = printer->options->out;
     size_t size = value->bytes.size, shown = shown_size(printer, size, BYTES_LIMIT);
@@ -80,7 +81,8 @@ static void log_bytes(const struct value_printer *printer, const struct value *v
     text_char(out, '>');
 }
 
-static void log_string(const struct value_printer *printer, const struct value *value)
+__attribute__((noinline)) static void log_string(const struct value_printer *printer,
+                                                 const struct value *value)
 {
     struct text *out = printer->options->out;
     size_t shown = shown_size(printer, value->bytes.size, STRING_LIMIT);

@@ -2,14 +2,6 @@
 
 #include "text/numbers.h"
 
-void text_integer(struct text *text, const struct type *type, uint64_t number)
-{
-    if (type->is_signed)
-        text_signed(text, (int64_t)number);
-    else
-        text_unsigned(text, number);
-}
-
 static void text_flags(struct text *text, const struct type *type, uint64_t number)
 {
     uint64_t left = number;

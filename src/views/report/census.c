@@ -14,22 +14,31 @@ enum {
     SAMPLE_LIMIT = 1 << 17,
 };
 
+struct rows {
+    struct map windows; /* that each covers */
+    struct window *last;
+    uint64_t last_row;
+};
+
 struct census {
     struct timeline_sink sink;
     struct view *view;
     uint64_t slices, memory_changes;
-    struct map rows, memory_rows; /* the window that each covers */
-    ARRAY(int64_t) samples;       /* when every `stride`th slice began */
+    struct rows rows, memory_rows;
+    ARRAY(int64_t) samples; /* when every `stride`th slice began */
     uint64_t stride;
 };
 
-static void widen(struct map *rows, uint64_t row, int64_t begin, int64_t end)
+static void widen(struct rows *rows, uint64_t row, int64_t begin, int64_t end)
 {
-    struct window *window = map_get_number(rows, row);
+    struct window *window =
+        rows->last && rows->last_row == row ? rows->last : map_get_number(&rows->windows, row);
     if (!window) {
-        *map_slot_number(rows, row) = window = NEW(struct window);
+        *map_slot_number(&rows->windows, row) = window = NEW(struct window);
         *window = (struct window){begin, end};
     }
+    rows->last = window;
+    rows->last_row = row;
     window->begin = begin < window->begin ? begin : window->begin;
     window->end = end > window->end ? end : window->end;
 }
@@ -161,19 +170,19 @@ struct fold_plan census_finish(struct census *census, const struct verdict *verd
 {
     struct fold_plan plan = {.slices = census->slices};
     struct window *row;
-    MAP_EACH(row, &census->rows)
+    MAP_EACH(row, &census->rows.windows)
         plan.end = row->end > plan.end ? row->end : plan.end;
     if (census->slices > WHOLE_LIMIT) {
         choose_windows(&plan, census, verdict);
-        plan.grain = grain_for(&census->rows, BLOCK_LIMIT);
+        plan.grain = grain_for(&census->rows.windows, BLOCK_LIMIT);
     } else {
         plan.kept = plan.slices;
     }
     if (census->memory_changes > MEMORY_CHANGE_LIMIT)
-        plan.memory_grain = grain_for(&census->memory_rows, MEMORY_CHANGE_LIMIT / 2.);
+        plan.memory_grain = grain_for(&census->memory_rows.windows, MEMORY_CHANGE_LIMIT / 2.);
     census->view->free(census->view);
-    map_clear(&census->rows, free);
-    map_clear(&census->memory_rows, free);
+    map_clear(&census->rows.windows, free);
+    map_clear(&census->memory_rows.windows, free);
     ARRAY_FREE(census->samples);
     free(census);
     return plan;

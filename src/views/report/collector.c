@@ -5,6 +5,7 @@
 
 /* Arguments may take so many bytes before compression. They are dealt out evenly over the run. */
 enum { DETAIL_ROOM = 28 << 20, DETAIL_ADVANCE = 4 << 20 };
+enum { RECENT_BLOCKS = 64 };
 
 /* A slice, or a block of folded ones. page/data.js reads them in this order. */
 struct entry {
@@ -14,6 +15,9 @@ struct entry {
 
 /* It takes the name that has most of its time, if one has. */
 struct block {
+    struct block_key {
+        uint64_t row, grain, gap;
+    } key;
     struct entry entry;
     struct text name;
     const char *kind, *api;
@@ -39,6 +43,7 @@ struct collector {
     struct text tracks, slices, memory; /* items of JSON, each with a comma before it */
     struct entry previous;
     struct map blocks, changes;
+    struct block *recent[RECENT_BLOCKS];
     struct details details;
     uint64_t kept, without_details;
 };
@@ -118,21 +123,31 @@ static void vote(struct block *block, const struct slice *slice)
     block->api = slice->action ? slice->category : "";
 }
 
+static struct block *block_of(struct collector *collector, const struct slice *slice, size_t gap)
+{
+    const struct block_key key = {slice_row(slice), slice->begin / collector->plan->grain, gap};
+    struct block **recent =
+        &collector->recent[(slice->track->id * 4 + slice->depth) % RECENT_BLOCKS];
+    if (*recent && (*recent)->key.row == key.row && (*recent)->key.grain == key.grain &&
+        (*recent)->key.gap == key.gap)
+        return *recent;
+    struct block **slot = (struct block **)map_slot(&collector->blocks, &key, sizeof key);
+    if (!*slot)
+        *(*slot = NEW(struct block)) = (struct block){
+            .key = key,
+            .entry = {.track = slice->track->id, .depth = slice->depth, .begin = slice->begin}};
+    return *recent = *slot;
+}
+
 static void fold(struct collector *collector, const struct slice *slice, size_t gap)
 {
-    const uint64_t key[] = {slice_row(slice), slice->begin / collector->plan->grain, gap};
-    struct block **slot = (struct block **)map_slot(&collector->blocks, key, sizeof key);
-    if (!*slot) {
-        *slot = NEW(struct block);
-        (*slot)->entry =
-            (struct entry){.track = slice->track->id, .depth = slice->depth, .begin = slice->begin};
-    }
-    struct entry *entry = &(*slot)->entry;
+    struct block *block = block_of(collector, slice, gap);
+    struct entry *entry = &block->entry;
     entry->begin = slice->begin < entry->begin ? slice->begin : entry->begin;
     entry->end = slice->end > entry->end ? slice->end : entry->end;
     entry->folded++;
     entry->busy += slice->end - slice->begin;
-    vote(*slot, slice);
+    vote(block, slice);
 }
 
 static void take_slice(struct timeline_sink *sink, const struct slice *slice)
