@@ -59,12 +59,18 @@ static void advance(struct observer *observer, const struct action *action)
         progress_show(progress, reader_progress(progress->reader));
 }
 
+static void advance_over(struct observer *observer, const struct plain_calls *plain)
+{
+    (void)plain;
+    advance(observer, NULL);
+}
+
 bool progress_begin(struct progress *progress, const struct reader *reader, const struct text *out,
                     uint64_t started)
 {
     struct stat status;
     *progress = (struct progress){
-        .observer = {.depth = MODEL_CALLS, .after = advance},
+        .observer = {.depth = MODEL_CALLS, .after = advance, .plain_calls = advance_over},
         .reader = reader,
         .out = out,
         .out_is_watched =

@@ -24,6 +24,8 @@ typedef const uint32_t *record_models[1 << MODEL_BITS];
 
 static inline const uint32_t *exchange_model(record_models models, const uint32_t *record)
 {
+    if (record_size(record[0]) == RECORD_TIMED_HEAD)
+        return NULL;
     const uint32_t **slot = &models[record[0] * 0x9e3779b1 >> (32 - MODEL_BITS)], *model = *slot;
     *slot = record;
     return model && model[0] == record[0] ? model : NULL;
@@ -64,6 +66,15 @@ static void take_differences(const struct block_header *block, const uint32_t *r
     }
 }
 
+static inline void add_words(uint32_t *sum, const uint32_t *more, size_t count)
+{
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    for (; count >= 4; count -= 4, sum += 4, more += 4)
+        *(four *)sum += *(const four *)more;
+    for (size_t i = 0; i < count; i++)
+        sum[i] += more[i];
+}
+
 static bool add_differences(const struct block_header *block, uint32_t *record)
 {
     record_models models = {0};
@@ -75,8 +86,8 @@ static bool add_differences(const struct block_header *block, uint32_t *record)
         if (words < 2 || words > end - record || (is_timed(record[0]) && steps == last))
             return false;
         const uint32_t *model = exchange_model(models, record);
-        for (uint32_t i = 2; model && i < words; i++)
-            record[i] += model[i];
+        if (model)
+            add_words(record + 2, model + 2, words - 2);
         if (is_timed(record[0])) {
             record[1] = time += steps[0] | steps[times] << 8 | steps[2 * times] << 16 |
                                 (uint32_t)steps[3 * times] << 24;

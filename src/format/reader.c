@@ -50,6 +50,7 @@ struct reader {
     ARRAY(struct turn) heap;
     bool top_is_spent; /* the last event came from the lane at the top */
     struct process *to_retire;
+    struct plain_calls *plain; /* NULL unless it gathers them */
 };
 
 static void heap_push(struct reader *reader, struct turn turn)
@@ -215,21 +216,62 @@ static void cut_off(struct reader *reader, struct turn *top)
     top->time = INT64_MIN;
 }
 
-struct event reader_next(struct reader *reader)
+/* Up to when the lane at the top comes first. */
+static inline int64_t end_of_turn(const struct reader *reader)
+{
+    int64_t end = reader->horizon;
+    for (size_t child = 1; child <= 2 && child < reader->heap.count; child++)
+        end = reader->heap.items[child].time < end ? reader->heap.items[child].time : end;
+    return end;
+}
+
+/* The lane at the top has more, or else is left spent. */
+static inline bool advance_top(struct reader *reader)
+{
+    struct turn *top = reader->heap.items;
+    if (!stream_ready(top->lane->stream))
+        return false;
+    reader->top_is_spent = false;
+    top->time = top->lane->stream->next.time;
+    heap_settle_top(reader);
+    return true;
+}
+
+/* From any threads of the process at the top, for as long as one of them comes next. */
+__attribute__((noinline)) static bool gather_plain_calls(struct reader *reader)
+{
+    struct plain_calls *plain = reader->plain;
+    const struct turn *top = reader->heap.items;
+    plain->count = 0;
+    plain->process = top->part->process;
+    while (stream_take_plain(top->lane->stream, plain, end_of_turn(reader))) {
+        reader->top_is_spent = true;
+        if (plain->count == PLAIN_CALL_LIMIT || !advance_top(reader) || !top->lane ||
+            top->part->process != plain->process || top->time > reader->horizon)
+            break;
+    }
+    return plain->count;
+}
+
+static inline struct event take_lane_turn(struct reader *reader, struct stream *stream)
+{
+    if (reader->plain && stream_may_be_plain(stream, reader->plain) && gather_plain_calls(reader))
+        return (struct event){EVENT_PLAIN_CALLS, NULL, reader->plain->process};
+    reader->top_is_spent = true;
+    return stream_take(stream);
+}
+
+__attribute__((noinline)) static struct event find_event(struct reader *reader)
 {
     if (reader->to_retire)
         process_retire(reader->to_retire);
     reader->to_retire = NULL;
     for (struct event event; reader->heap.count;) {
         struct turn *top = reader->heap.items;
-        if (reader->top_is_spent) {
+        if (reader->top_is_spent && !advance_top(reader)) {
             reader->top_is_spent = false;
-            if (!stream_ready(top->lane->stream)) {
-                unqueue_top_lane(reader);
-                continue;
-            }
-            top->time = top->lane->stream->next.time;
-            heap_settle_top(reader);
+            unqueue_top_lane(reader);
+            continue;
         }
         if (top->time > reader->horizon && reader->follows)
             break;
@@ -240,14 +282,26 @@ struct event reader_next(struct reader *reader)
             !(top->lane && top->lane->stream->is_closed)) {
             cut_off(reader, top);
         } else if (top->lane) {
-            reader->top_is_spent = true;
-            if ((event = stream_take(top->lane->stream)).kind != EVENT_IDLE)
+            if ((event = take_lane_turn(reader, top->lane->stream)).kind != EVENT_IDLE)
                 return event;
         } else if (take_part_turn(reader, top->part, &event)) {
             return event;
         }
     }
     return (struct event){.kind = reader->follows ? EVENT_IDLE : EVENT_END};
+}
+
+struct event reader_next(struct reader *reader)
+{
+    const struct turn *top = reader->heap.items;
+    /* Nearly always, a lane of a finished process has the turn. */
+    if (reader->top_is_spent && advance_top(reader) && top->lane && top->part->is_final &&
+        top->time <= reader->horizon) {
+        struct event event = take_lane_turn(reader, top->lane->stream);
+        if (event.kind != EVENT_IDLE)
+            return event;
+    }
+    return find_event(reader);
 }
 
 static bool has_record_in_progress(const struct part *part)
@@ -314,6 +368,11 @@ static bool look_again(struct reader *reader, int64_t grace)
 void reader_await_exits(struct reader *reader)
 {
     reader->awaits_exits = true;
+}
+
+void reader_gather_plain_calls(struct reader *reader, struct plain_calls *plain)
+{
+    reader->plain = plain;
 }
 
 void reader_wait(struct reader *reader)

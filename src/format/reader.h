@@ -11,6 +11,7 @@ enum event_kind {
     /* Once for each entry. A call that never returned has it at its process's end, or at a gap. */
     EVENT_EXIT,
     EVENT_NOTE,
+    EVENT_PLAIN_CALLS, /* see reader_gather_plain_calls */
     /* Calls of the process were left out or dropped. It comes before the first call after. */
     EVENT_GAP,
     EVENT_PROCESS_BEGIN,
@@ -26,6 +27,22 @@ struct event {
     struct process *process;
 };
 
+/* A call of which only the function and the times matter. */
+struct plain_call {
+    const struct function *function;
+    int64_t begin, end;
+    bool failed, is_beneath;
+};
+
+enum { PLAIN_CALL_LIMIT = 128 };
+
+struct plain_calls {
+    uint64_t other_verbs; /* a call with one of these is not plain */
+    struct process *process;
+    size_t count;
+    struct plain_call calls[PLAIN_CALL_LIMIT];
+};
+
 struct reader;
 
 /* Borrows the recording, which can be read only once. Without `follow`, it reads up to now. */
@@ -37,6 +54,9 @@ double reader_progress(const struct reader *reader);
 /* While it follows, it gives no entry before that call has returned. Its events are then the same
  * as from the finished recording. */
 void reader_await_exits(struct reader *reader);
+/* From now on it may put plain calls here, several at a time, in place of their entries and exits.
+ * That takes a fifth of the time. */
+void reader_gather_plain_calls(struct reader *reader, struct plain_calls *plain);
 /* Sleeps a moment, then looks for what is new. */
 void reader_wait(struct reader *reader);
 /* Looks for all that is there now, with no time of grace. False if a thread is in the middle of a

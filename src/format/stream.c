@@ -50,7 +50,8 @@ void stream_close(struct stream *stream)
     stream->next = (struct timed){.time = stream->next.time};
 }
 
-static const struct function *find_rare_function(struct process *process, uint32_t kind)
+__attribute__((cold)) static const struct function *find_rare_function(struct process *process,
+                                                                       uint32_t kind)
 {
     if (kind == RECORD_WINDOW)
         return &gap_note;
@@ -63,8 +64,10 @@ static const struct function *find_rare_function(struct process *process, uint32
 }
 
 /* False for a record that is too short for what it claims to be. */
-static inline bool decode_timed(struct process *process, struct cursor *cursor,
-                                const uint32_t *words, struct timed *timed)
+__attribute__((always_inline)) static inline bool decode_timed(struct process *process,
+                                                               struct cursor *cursor,
+                                                               const uint32_t *words,
+                                                               struct timed *timed)
 {
     uint32_t kind = words[0] >> RECORD_KIND_SHIFT, size = record_size(words[0]) - RECORD_TIMED_HEAD;
     uint64_t ticks = cursor->base_ticks + words[1];
@@ -87,8 +90,8 @@ static inline bool decode_timed(struct process *process, struct cursor *cursor,
 
 /* Reads on to the next timed record of the run. Annotations gather in `timed` until then, and
  * counts in `counts` unless that is NULL. */
-static inline bool read_timed(struct process *process, struct cursor *cursor, struct timed *timed,
-                              count_list *counts)
+__attribute__((always_inline)) static inline bool
+read_timed(struct process *process, struct cursor *cursor, struct timed *timed, count_list *counts)
 {
     for (uint32_t head, size; (size = record_size(head = cursor_head(cursor)));) {
         const uint32_t *words = (const uint32_t *)cursor->at;
@@ -180,7 +183,7 @@ static void match_exit(struct stream *stream)
     stream->next = (struct timed){.time = stream->next.time};
 }
 
-bool stream_ready(struct stream *stream)
+bool stream_find_next(struct stream *stream)
 {
     struct cursor *cursor = &stream->cursor;
     while (!stream->next.function && !stream->abandoning) {
@@ -297,7 +300,7 @@ static bool is_beneath(const struct schema *own, const struct call *parent)
     return parent->is_beneath || outer != own;
 }
 
-static struct open_call *open_call(struct stream *stream)
+static inline struct open_call *open_call(struct stream *stream)
 {
     if (stream->depth == stream->calls.count)
         ARRAY_PUSH(stream->calls, NEW(struct open_call));
@@ -374,6 +377,73 @@ static struct event take_entry(struct stream *stream)
         match_exit(stream);
     ++*(open->is_skipped ? &process->calls_skipped : &process->calls);
     return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_ENTRY, call, process};
+}
+
+/* The size of the exit at the cursor, if it is that of the entry with this head and is of the
+ * usual sort; else 0. */
+static inline uint32_t usual_exit_size(const struct cursor *cursor, uint32_t kind)
+{
+    uint32_t head = cursor_head(cursor), size = record_size(head);
+    return head >> RECORD_KIND_SHIFT == kind + 1 && size >= RECORD_TIMED_HEAD &&
+                   size <= cursor->end - cursor->at &&
+                   ((const uint32_t *)cursor->at)[1] != RECORD_WIDE_TIME
+               ? size
+               : 0;
+}
+
+/* Passes the entry at the cursor if it is the last one over again but for its values. */
+static inline bool pass_same_entry(struct cursor *cursor, uint32_t head, uint32_t *ticks)
+{
+    if (cursor_head(cursor) != head || record_size(head) > cursor->end - cursor->at ||
+        (*ticks = ((const uint32_t *)cursor->at)[1]) == RECORD_WIDE_TIME)
+        return false;
+    cursor->at += record_size(head);
+    return true;
+}
+
+/* The entry in `next` has been read, and may begin a loop of calls of that function. */
+static bool take_plain_run(struct stream *stream, struct plain_calls *plain, int64_t limit)
+{
+    const struct process *process = stream->thread.process;
+    const struct function *function = stream->next.function;
+    const struct call *parent =
+        stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
+    const uint32_t head = *(const uint32_t *)(stream->next.bytes.data - RECORD_TIMED_HEAD);
+    struct cursor cursor = stream->cursor;
+    struct plain_call call = {function, stream->next.time,
+                              .is_beneath = parent && is_beneath(function->schema, parent)};
+    size_t count = plain->count;
+    for (uint32_t size, ticks; (size = usual_exit_size(&cursor, head >> RECORD_KIND_SHIFT));) {
+        const uint32_t *exit = (const uint32_t *)cursor.at;
+        if (size > RECORD_TIMED_HEAD && size - RECORD_TIMED_HEAD < function->exit_size)
+            break;
+        call.end = process_time(process, cursor.base_ticks + exit[1]);
+        call.end = call.end > call.begin ? call.end : call.begin;
+        call.failed = size > RECORD_TIMED_HEAD && exit[2];
+        plain->calls[count++] = call;
+        stream->cursor.at = cursor.at += size;
+        if (count == PLAIN_CALL_LIMIT || !pass_same_entry(&cursor, head, &ticks) ||
+            (call.begin = process_time(process, cursor.base_ticks + ticks)) > limit)
+            break;
+    }
+    if (count == plain->count)
+        return false;
+    stream->sequence += count - plain->count;
+    stream->thread.process->calls += count - plain->count;
+    stream->next = (struct timed){.time = plain->calls[count - 1].end};
+    plain->count = count;
+    return true;
+}
+
+bool stream_take_plain(struct stream *stream, struct plain_calls *plain, int64_t limit)
+{
+    if (!stream_may_be_plain(stream, plain) || stream->thread.process->control.dropped_segment ||
+        !take_plain_run(stream, plain, limit))
+        return false;
+    while (plain->count < PLAIN_CALL_LIMIT && stream_ready(stream) && stream->next.time <= limit &&
+           stream_may_be_plain(stream, plain) && take_plain_run(stream, plain, limit))
+        continue;
+    return true;
 }
 
 struct event stream_take(struct stream *stream)

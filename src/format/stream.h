@@ -4,6 +4,7 @@
 
 #include "format/cursor.h"
 #include "format/reader.h"
+#include "schema/meaning.h"
 
 typedef ARRAY(const struct record_count *) count_list;
 
@@ -47,10 +48,28 @@ void stream_free(struct stream *stream);
 void stream_add_chunk(struct stream *stream, struct chunk chunk);
 /* Leaves only the exits of its open calls to come. */
 void stream_close(struct stream *stream);
+/* The part of stream_ready that is not inline. */
+bool stream_find_next(struct stream *stream);
+
 /* Whether there is an event; its time is then `next.time`. Ends the life of the last event. */
-bool stream_ready(struct stream *stream);
+static inline bool stream_ready(struct stream *stream)
+{
+    return stream->next.function || stream_find_next(stream);
+}
+
 /* Whether its next event is the entry of a call whose exit is not there yet. */
 bool stream_next_is_running(const struct stream *stream);
+
+static inline bool stream_may_be_plain(const struct stream *stream, const struct plain_calls *plain)
+{
+    const struct function *function = stream->next.function;
+    return !stream->abandoning && !stream->next.is_exit && !function->is_note && function->status &&
+           !(function->meaning->verbs & plain->other_verbs);
+}
+
+/* Adds its next calls to `plain` for as long as they are plain, and begin no later than `limit`.
+ * It must be ready. False if the first is not such. */
+bool stream_take_plain(struct stream *stream, struct plain_calls *plain, int64_t limit);
 /* EVENT_IDLE for one that is skipped. */
 struct event stream_take(struct stream *stream);
 

@@ -91,10 +91,12 @@ void action_clear(struct action *action)
     object_drop(action->kernel);
     object_drop(action->made_beneath);
     action->queue = action->kernel = action->made_beneath = NULL;
-    command_drop(action->command);
-    clock_drop(action->awaited);
-    clock_drop(action->awaited_above);
-    free(action->build_log);
+    if (action->command || action->awaited || action->awaited_above || action->build_log) {
+        command_drop(action->command);
+        clock_drop(action->awaited);
+        clock_drop(action->awaited_above);
+        free(action->build_log);
+    }
     action->command = NULL;
     action->awaited = action->awaited_above = NULL;
     action->build_log = NULL;

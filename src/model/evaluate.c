@@ -25,7 +25,7 @@ static bool term_value(const struct call *call, const struct term *term, struct 
     const struct member *member = term->member;
     if (member->is_output && !member->is_input && !call->has_returned)
         return false;
-    *value = call_value(call, member);
+    call_load(call, member, value);
     if (value_is_address(value) && value->type == member->type && member_has_target(member))
         return false;
     ARRAY_EACH(step, term->steps)
@@ -41,7 +41,7 @@ static inline bool term_number(const struct call *call, const struct term *term,
         *number = term->number;
         return true;
     }
-    if (member->is_input && type_is_scalar(member->type) && !member_has_target(member)) {
+    if (member_is_plain_input(member)) {
         *number = call_number(call, member);
         return true;
     }
@@ -52,9 +52,9 @@ static inline bool term_number(const struct call *call, const struct term *term,
     return true;
 }
 
-bool operand_number(const struct call *call, const struct operand *operand, uint64_t *number)
+bool operand_compute(const struct call *call, const struct operand *operand, uint64_t *number)
 {
-    if (!operand || !operand->terms.count)
+    if (!operand->terms.count)
         return false;
     uint64_t sum = 0, next;
     ARRAY_EACH(term, operand->terms) {
@@ -87,7 +87,8 @@ struct numbers operand_numbers(const struct call *call, const struct operand *op
     struct numbers numbers;
     numbers.position = 0;
     numbers.value.is_cut = false;
-    if (operand && (operand->terms.count > 1 || !operand_member(operand))) {
+    if (operand && (operand->terms.count > 1 || !operand_member(operand) ||
+                    (operand->input && operand->input->type->kind != TYPE_TEXT))) {
         numbers.value.kind = VALUE_SCALAR;
         numbers.is_over = !operand_number(call, operand, &numbers.value.number);
     } else {

@@ -8,7 +8,19 @@
 
 /* False if it is absent. */
 bool operand_value(const struct call *call, const struct operand *operand, struct value *value);
-bool operand_number(const struct call *call, const struct operand *operand, uint64_t *number);
+/* The part of operand_number that is not inline. */
+bool operand_compute(const struct call *call, const struct operand *operand, uint64_t *number);
+
+static inline bool operand_number(const struct call *call, const struct operand *operand,
+                                  uint64_t *number)
+{
+    if (!operand || !operand->input)
+        return operand && operand_compute(call, operand, number);
+    const struct type *type = operand->input->type;
+    *number = value_load(type, call->entry.data + operand->input->offset, type->size);
+    return true;
+}
+
 /* A copy that the caller frees, or NULL. */
 char *operand_string(const struct call *call, const struct operand *operand);
 
@@ -17,8 +29,7 @@ static inline uint64_t effect_number(const struct call *call, const struct effec
                                      enum key key)
 {
     uint64_t number;
-    return effect->operands[key] && operand_number(call, effect->operands[key], &number) ? number
-                                                                                         : 0;
+    return operand_number(call, effect->operands[key], &number) ? number : 0;
 }
 
 static inline bool effect_holds(const struct call *call, const struct effect *effect)

@@ -53,29 +53,30 @@ struct submission {
 };
 
 struct ledger {
-    struct map by_call, by_event;
-    struct map unawaited; /* for each queue, its submissions that no wait has covered */
-    struct map names;     /* demangled, by what a note says */
-    struct map schemas;   /* those with a note of times */
-    struct submissions untimed, others;
+    struct number_map by_call, by_event;
+    struct number_map unawaited; /* for each queue, its submissions that no wait has covered */
+    struct map names;            /* demangled, by what a note says */
+    struct number_map schemas;   /* each one's note of times, or else this ledger */
+    struct submissions untimed, others, spare;
     int64_t correction; /* of the last time that was placed */
 };
 
 static struct ledger *ledger_of(struct executions *executions, const struct process *process)
 {
-    struct ledger *ledger = map_get_number(&executions->processes, (uintptr_t)process);
+    struct ledger *ledger = number_map_get(&executions->processes, (uintptr_t)process);
     if (!ledger) {
-        *map_slot_number(&executions->processes, (uintptr_t)process) = ledger = NEW(struct ledger);
+        number_map_set(&executions->processes, (uintptr_t)process, ledger = NEW(struct ledger));
         TAILQ_INIT(&ledger->untimed.list);
         TAILQ_INIT(&ledger->others.list);
+        TAILQ_INIT(&ledger->spare.list);
     }
     return ledger;
 }
 
-static void remove_object(struct map *map, const struct object *object)
+/* Unique until a thread has made a million million calls, or 16 million threads have begun. */
+static uint64_t key_number(struct submission_key key)
 {
-    uint64_t key = (uintptr_t)object;
-    map_remove(map, &key, sizeof key);
+    return key.thread << 40 ^ key.sequence;
 }
 
 static void set_age(struct submission *submission, struct submissions *age)
@@ -100,21 +101,28 @@ static void leave_queue(struct submission *submission)
 
 static void forget(struct ledger *ledger, struct submission *submission)
 {
-    set_age(submission, NULL);
+    set_age(submission, &ledger->spare);
     leave_queue(submission);
-    map_remove(&ledger->by_call, &submission->key, sizeof submission->key);
+    number_map_remove(&ledger->by_call, key_number(submission->key));
     if (submission->event)
-        remove_object(&ledger->by_event, submission->event);
+        number_map_remove(&ledger->by_event, (uintptr_t)submission->event);
     object_drop(submission->event);
     object_drop(submission->queue);
     object_drop(submission->work.kernel);
-    free(submission);
+}
+
+static struct submission *take_spare(struct ledger *ledger)
+{
+    struct submission *spare = TAILQ_LAST(&ledger->spare.list, submission_list);
+    if (spare)
+        set_age(spare, NULL);
+    return spare;
 }
 
 static void trim(struct ledger *ledger, struct submissions *age, size_t limit)
 {
     while (age->count > limit)
-        forget(ledger, TAILQ_FIRST(&age->list)); // NOLINT(clang-analyzer-unix.Malloc)
+        forget(ledger, TAILQ_FIRST(&age->list));
 }
 
 static bool may_be_timed(struct ledger *ledger, const struct call *call)
@@ -123,14 +131,15 @@ static bool may_be_timed(struct ledger *ledger, const struct call *call)
         call->thread->process->launch->page.skips_device_times)
         return false;
     const struct schema *schema = call->function->schema;
-    const void **note = (const void **)map_slot_number(&ledger->schemas, (uintptr_t)schema);
-    if (!*note) {
-        *note = schema;
+    void *note = number_map_get(&ledger->schemas, (uintptr_t)schema);
+    if (!note) {
+        note = ledger;
         ARRAY_EACH(function, schema->functions)
             if (function_does(*function, VERB_TIMES))
-                *note = *function;
+                note = *function;
+        number_map_set(&ledger->schemas, (uintptr_t)schema, note);
     }
-    return *note != schema;
+    return note != ledger;
 }
 
 uint64_t action_filled_bytes(const struct action *action)
@@ -164,8 +173,7 @@ static void describe(struct submission *submission, const struct action *outer,
 
 static struct submission *find(const struct ledger *ledger, uint64_t thread, uint64_t sequence)
 {
-    struct submission_key key = {thread, sequence};
-    return map_get(&ledger->by_call, &key, sizeof key);
+    return number_map_get(&ledger->by_call, key_number((struct submission_key){thread, sequence}));
 }
 
 static bool continues(const struct ledger *ledger, const struct submission *submission)
@@ -195,7 +203,8 @@ static void remember(struct executions *executions, struct ledger *ledger,
     struct submission *submission = find(ledger, call->thread->number, call->sequence);
     if (submission) /* only in a damaged recording */
         forget(ledger, submission);
-    submission = NEW(struct submission);
+    if (!(submission = take_spare(ledger)))
+        submission = NEW(struct submission);
     *submission = (struct submission){
         .key = {call->thread->number, call->sequence},
         .submitter = {origin_of(top), top->thread->number, top->thread->tid, top->sequence,
@@ -209,7 +218,7 @@ static void remember(struct executions *executions, struct ledger *ledger,
     };
     describe(submission, outer, action);
     submission->is_continuation = continues(ledger, submission);
-    *map_slot(&ledger->by_call, &submission->key, sizeof submission->key) = submission;
+    number_map_set(&ledger->by_call, key_number(submission->key), submission);
     set_age(submission,
             call->function->meaning->verbs & WORKING_VERBS ? &ledger->untimed : &ledger->others);
     trim(ledger, &ledger->others, OTHER_LIMIT);
@@ -226,14 +235,13 @@ static void see_done(struct submission *submission, int64_t time)
 static void join_queue(struct ledger *ledger, struct submission *submission,
                        const struct object *queue)
 {
-    struct submission_list **list =
-        (struct submission_list **)map_slot_number(&ledger->unawaited, (uintptr_t)queue);
-    if (!*list) {
-        *list = NEW(struct submission_list);
-        TAILQ_INIT(*list);
+    struct submission_list *list = number_map_get(&ledger->unawaited, (uintptr_t)queue);
+    if (!list) {
+        number_map_set(&ledger->unawaited, (uintptr_t)queue, list = NEW(struct submission_list));
+        TAILQ_INIT(list);
     }
-    submission->unawaited = *list;
-    TAILQ_INSERT_TAIL(*list, submission, by_queue);
+    submission->unawaited = list;
+    TAILQ_INSERT_TAIL(list, submission, by_queue);
 }
 
 static void finish_submitting(struct ledger *ledger, const struct action *action)
@@ -260,14 +268,14 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
     ARRAY_EACH(made, action->made) {
         if (object_is(*made, ROLE_EVENT) && !submission->event) {
             submission->event = object_hold(*made);
-            *map_slot_number(&ledger->by_event, (uintptr_t)*made) = submission;
+            number_map_set(&ledger->by_event, (uintptr_t)*made, submission);
         }
     }
 }
 
 static void await_queue(struct ledger *ledger, const struct object *queue, const struct call *wait)
 {
-    struct submission_list *list = map_get_number(&ledger->unawaited, (uintptr_t)queue);
+    struct submission_list *list = number_map_get(&ledger->unawaited, (uintptr_t)queue);
     if (!list)
         return;
     while (!TAILQ_EMPTY(list) && TAILQ_FIRST(list)->returned <= wait->begin)
@@ -280,7 +288,7 @@ static void await(struct ledger *ledger, const struct action *action, const stru
     for (uint64_t handle; numbers_next(&handles, &handle);) {
         struct object *object =
             space_find(action->space, handle, operand_object_type(effect->subject));
-        struct submission *submission = map_get_number(&ledger->by_event, (uintptr_t)object);
+        struct submission *submission = number_map_get(&ledger->by_event, (uintptr_t)object);
         if (submission)
             see_done(submission, action->call->end);
         else if (object_is(object, ROLE_QUEUE))
@@ -426,14 +434,20 @@ void executions_after(struct executions *executions, const struct action *action
 void executions_process_end(struct executions *executions, const struct process_model *process)
 {
     uint64_t key = (uintptr_t)process->process;
-    struct ledger *ledger = map_get_number(&executions->processes, key);
+    struct ledger *ledger = number_map_get(&executions->processes, key);
     if (!ledger)
         return;
     trim(ledger, &ledger->untimed, 0);
     trim(ledger, &ledger->others, 0);
-    map_clear(&ledger->unawaited, free);
+    for (struct submission *spare; (spare = take_spare(ledger));)
+        free(spare);
+    number_map_clear(&ledger->by_call, NULL);
+    number_map_clear(&ledger->by_event, NULL);
+    number_map_clear(&ledger->unawaited, free);
     map_clear(&ledger->names, free);
-    map_clear(&ledger->schemas, NULL);
-    map_remove(&executions->processes, &key, sizeof key);
+    number_map_clear(&ledger->schemas, NULL);
+    number_map_remove(&executions->processes, key);
+    if (!executions->processes.count)
+        number_map_clear(&executions->processes, NULL);
     free(ledger);
 }

@@ -4,6 +4,7 @@
 #ifndef MODEL_EXECUTIONS_H
 #define MODEL_EXECUTIONS_H
 
+#include "base/number_map.h"
 #include "model/action.h"
 
 enum execution_kind {
@@ -46,8 +47,8 @@ struct executions {
     bool takes_all; /* also the work of calls that a filter left out */
 
     uint64_t timed;
-    uint64_t dropped;     /* times that cannot be right, or whose call is not known */
-    struct map processes; /* private */
+    uint64_t dropped;            /* times that cannot be right, or whose call is not known */
+    struct number_map processes; /* private */
 };
 
 /* Each from the observer's function of the same name, for every action. */

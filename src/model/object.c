@@ -42,10 +42,10 @@ void object_forget_contents(struct object *object)
     }
 }
 
-void object_drop(struct object *object)
+void object_free(struct object *object)
 {
     /* A loop, since a chain of parents can be as long as the recording. */
-    while (object && --object->holds == 0) {
+    do {
         object_forget_contents(object);
         if (object_is(object, ROLE_KERNEL)) {
             free(object->kernel.name);
@@ -66,5 +66,5 @@ void object_drop(struct object *object)
         object_drop(object->native);
         free(object);
         object = parent;
-    }
+    } while (object && --object->holds == 0);
 }

@@ -159,7 +159,15 @@ static inline struct object *object_hold(struct object *object)
     return object;
 }
 
-void object_drop(struct object *object);
+/* For object_drop. */
+void object_free(struct object *object);
+
+static inline void object_drop(struct object *object)
+{
+    if (object && --object->holds == 0)
+        object_free(object);
+}
+
 /* `object` may be NULL. */
 void object_note_use(struct object *object, struct command *command);
 /* Lets go of what only a living object needs. */

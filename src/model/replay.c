@@ -21,6 +21,7 @@ struct replay {
     enum model_depth depth;
     uint64_t verbs; /* those that matter at this depth */
     struct action *spare;
+    struct plain_calls plain;
 };
 
 #define TELL(replay, event, ...)                                                      \
@@ -29,6 +30,17 @@ struct replay {
             if ((replay)->observers[i_]->event)                                       \
                 (replay)->observers[i_]->event((replay)->observers[i_], __VA_ARGS__); \
     } while (0)
+
+static void ask_for_plain_calls(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->observer_count; i++)
+        if (!replay->observers[i]->plain_calls)
+            return;
+    replay->plain.other_verbs = ~(VERB_BIT(SETS_ARGUMENT) | VERB_BIT(POLLS) | VERB_BIT(PROBES) |
+                                  VERB_BIT(IMPLIES) | VERB_BIT(TOLERATES) | VERB_BIT(DEPRECATED));
+    if (replay->depth != MODEL_ORDER && !replay->apis)
+        reader_gather_plain_calls(replay->reader, &replay->plain);
+}
 
 struct replay *replay_new(struct reader *reader, struct observer *const *observers, size_t count,
                           const char *apis)
@@ -44,6 +56,7 @@ struct replay *replay_new(struct reader *reader, struct observer *const *observe
     replay->verbs = replay->depth == MODEL_ORDER     ? UINT64_MAX
                     : replay->depth == MODEL_OBJECTS ? ~of_order
                                                      : 0;
+    ask_for_plain_calls(replay);
     return replay;
 }
 
@@ -163,7 +176,7 @@ static bool drops_count(const struct action *action)
     return action_succeeds(action) || call_excuse(action->call) >= EXCUSE_BROKEN;
 }
 
-static void change_contexts(struct action *action, uint64_t verbs)
+static inline void change_contexts(struct action *action, uint64_t verbs)
 {
     const struct meaning *meaning = action->call->function->meaning;
     if ((meaning->verbs & verbs) && drops_count(action))
@@ -178,7 +191,7 @@ static void apply(struct action *action)
         if (object_is(access->object, ROLE_MEMORY))
             access->object->memory.was_seen_free = false;
     change_contexts(action, VERB_BIT(ABANDONS) | VERB_BIT(CLEARS));
-    if (drops_count(action))
+    if (action->drops.count && drops_count(action))
         lifetime_apply_drops(action);
     if (!action_succeeds(action))
         return;
@@ -206,18 +219,22 @@ static void finish_effect(struct action *action, const struct effect *effect, bo
 static void finish(const struct replay *replay, struct action *action)
 {
     const struct call *call = action->call;
+    uint64_t verbs = call->function->meaning->verbs;
     bool judged = is_judged(replay, call);
     if (!action->was_complete)
         creation_prepare(action);
     if (!drops_count(action))
         lifetime_undo_drops(action);
-    action->space->late_questions += is_late_question(call->function, call->status);
-    ARRAY_EACH(effect, call->function->meaning->effects)
-        finish_effect(action, effect, judged);
+    action->space->late_questions += call->status && is_late_question(call->function, call->status);
+    if (verbs & (VERB_BIT(RETAINS) | VERB_BIT(MAPS) | VERB_BIT(SETS_ARGUMENT)))
+        ARRAY_EACH(effect, call->function->meaning->effects)
+            finish_effect(action, effect, judged);
     if (judged)
         commands_finish(action);
-    storing_finish(action);
-    creation_finish(action);
+    if (verbs & STORING_VERBS || action->is_stored)
+        storing_finish(action);
+    if (action->made.count)
+        creation_finish(action);
     change_contexts(action, VERB_BIT(SELECTS) | VERB_BIT(ADOPTS));
     if (replay->depth == MODEL_ORDER && action_succeeds(action))
         facts_learn_from_outputs(action);
@@ -286,6 +303,8 @@ bool replay_run(struct replay *replay)
             enter(replay, event.call);
         if (event.kind == EVENT_EXIT || event.kind == EVENT_NOTE)
             leave(replay, event.call);
+        else if (event.kind == EVENT_PLAIN_CALLS)
+            TELL(replay, plain_calls, &replay->plain);
         else if (event.kind == EVENT_PROCESS_BEGIN)
             begin_process(replay, event.process);
         else if (event.kind == EVENT_GAP)

@@ -21,6 +21,9 @@ struct observer {
     /* At its exit, once the model has taken it in. */
     void (*after)(struct observer *, const struct action *);
     void (*process_end)(struct observer *, struct process_model *);
+    /* If every observer has this, it is told so of calls that mean nothing to MODEL_OBJECTS and do
+     * not wait, in place of `before` and `after`. */
+    void (*plain_calls)(struct observer *, const struct plain_calls *);
     /* Calls are missing here. The model has not yet forgotten what came before. */
     void (*gap)(struct observer *, struct process_model *);
 };

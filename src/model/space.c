@@ -106,6 +106,20 @@ static uint64_t key_of(uint64_t handle, const struct object_type *type)
     return handle >> SMALL_BITS ? handle : (uintptr_t)type << SMALL_BITS | handle;
 }
 
+static struct object **handle_slot(struct space *space, uint64_t key)
+{
+    void **slot = number_map_get(&space->slots, key);
+    if (!slot)
+        number_map_set(&space->slots, key, slot = map_slot_number(&space->handles, key));
+    return (struct object **)slot;
+}
+
+static void remove_handle(struct space *space, uint64_t key)
+{
+    map_remove(&space->handles, &key, sizeof key);
+    number_map_remove(&space->slots, key);
+}
+
 static bool is_allocation(const struct object *object)
 {
     return object->type == &allocation_type;
@@ -128,8 +142,7 @@ void space_forget(struct object *object)
     if (is_allocation(object))
         RB_REMOVE(allocation_tree, &object->space->allocations, object);
     else
-        map_remove(&object->space->handles, &(uint64_t){key_of(object->handle, object->type)},
-                   sizeof(uint64_t));
+        remove_handle(object->space, key_of(object->handle, object->type));
     mark_released(object);
     object_forget_contents(object);
     object_drop(object);
@@ -151,8 +164,7 @@ void space_add(struct object *object)
                 space_forget(old);
         }
     } else {
-        struct object **slot = (struct object **)map_slot_number(
-            &space->handles, key_of(object->handle, object->type));
+        struct object **slot = handle_slot(space, key_of(object->handle, object->type));
         struct object *old = *slot;
         *slot = object;
         if (old) {
@@ -219,8 +231,8 @@ void space_resize(struct object *object, uint64_t size)
 struct object *space_find(const struct space *space, uint64_t handle,
                           const struct object_type *type)
 {
-    struct object *object = handle ? map_get_number(&space->handles, key_of(handle, type)) : NULL;
-    return object && (!type || object->type == type) ? object : NULL;
+    struct object **slot = handle ? number_map_get(&space->slots, key_of(handle, type)) : NULL;
+    return slot && (!type || (*slot)->type == type) ? *slot : NULL;
 }
 
 struct object *space_find_below(const struct space *space, uint64_t handle)
@@ -276,6 +288,7 @@ void space_free(struct space *space)
     command_drop(space->crossing);
     map_clear(&space->default_queues, unlist);
     map_clear(&space->device_contexts, unlist);
+    number_map_clear(&space->slots, NULL);
     map_clear(&space->handles, unlist);
     while (RB_ROOT(&space->allocations))
         object_drop(RB_REMOVE(allocation_tree, &space->allocations, RB_ROOT(&space->allocations)));

@@ -3,6 +3,7 @@
 #ifndef MODEL_SPACE_H
 #define MODEL_SPACE_H
 
+#include "base/number_map.h"
 #include "model/object.h"
 #include "model/order.h"
 
@@ -22,8 +23,9 @@ struct tombstones {
 struct space {
     struct process_model *process;
     const struct schema *schema;
-    bool is_hidden; /* the user chose other APIs */
-    struct map handles;
+    bool is_hidden;          /* the user chose other APIs */
+    struct map handles;      /* in the order in which they were first used */
+    struct number_map slots; /* the same, for speed: where `handles` keeps each */
     RB_HEAD(allocation_tree, object) allocations; /* living and freed; none overlap */
     struct tombstones released, freed;
     ARRAY(struct noun_count) nouns;

@@ -5,6 +5,10 @@
 
 #include "model/action.h"
 
+/* What storing_finish looks at, in an action that is not itself stored. */
+#define STORING_VERBS \
+    (VERB_BIT(SEALS) | VERB_BIT(CAPTURES) | VERB_BIT(REVISES) | VERB_BIT(CREATES) | VERB_BIT(LENDS))
+
 /* Sets `is_stored`, once the action has its queue. */
 void storing_prepare(struct action *action);
 /* Moves a stored action's work into its recipe. */

@@ -183,20 +183,6 @@ void meanings_free(struct meanings *meanings)
     free(meanings);
 }
 
-const struct effect *function_effect(const struct function *function, enum verb verb)
-{
-    if (function_does(function, verb))
-        ARRAY_EACH(effect, function->meaning->effects)
-            if (effect->verb == verb)
-                return effect;
-    return NULL;
-}
-
-const char *effect_word(const struct effect *effect, enum key key)
-{
-    return effect->operands[key] ? effect->operands[key]->word : "";
-}
-
 const char *effect_noun(const struct effect *effect)
 {
     if (effect->operands[KEY_NOUN])

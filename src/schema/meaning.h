@@ -99,9 +99,21 @@ static inline bool function_does(const struct function *function, enum verb verb
 }
 
 /* The first effect with this verb, or NULL. */
-const struct effect *function_effect(const struct function *function, enum verb verb);
+static inline const struct effect *function_effect(const struct function *function, enum verb verb)
+{
+    if (function_does(function, verb))
+        ARRAY_EACH(effect, function->meaning->effects)
+            if (effect->verb == verb)
+                return effect;
+    return NULL;
+}
+
 /* The word of a key that takes one, such as `kind=device`; the empty string if it is not given. */
-const char *effect_word(const struct effect *effect, enum key key);
+static inline const char *effect_word(const struct effect *effect, enum key key)
+{
+    return effect->operands[key] ? effect->operands[key]->word : "";
+}
+
 /* The noun of what an effect creates or lends, or of the handle that it is about. */
 const char *effect_noun(const struct effect *effect);
 

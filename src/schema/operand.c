@@ -98,6 +98,8 @@ struct operand *operand_new(const struct function *function, const char *text)
             operand_free(operand);
             return NULL;
         }
+        const struct member *member = operand_member(operand);
+        operand->input = !operation && member && member_is_plain_input(member) ? member : NULL;
         if (!(operation = text[length]))
             return operand;
         text += length + (operation == '=' && text[length + 1] ? 2 : 1);
@@ -119,17 +121,4 @@ void operand_free(struct operand *operand)
         free_steps(term);
     ARRAY_FREE(operand->terms);
     free(operand);
-}
-
-const struct member *operand_member(const struct operand *operand)
-{
-    return operand && operand->terms.count ? operand->terms.items[0].member : NULL;
-}
-
-const struct object_type *operand_object_type(const struct operand *operand)
-{
-    const struct type *type = operand ? operand->type : NULL;
-    if (type && type->target)
-        type = type->target;
-    return type ? type->object : NULL;
 }

@@ -22,7 +22,8 @@ struct term {
 struct operand {
     const char *word; /* for the keys that take one */
     ARRAY(struct term) terms;
-    const struct type *type; /* of its first term, if that is no number */
+    const struct member *input; /* if all that it is, is one input as it was passed */
+    const struct type *type;    /* of its first term, if that is no number */
 };
 
 /* NULL if it names what the function lacks. */
@@ -30,9 +31,20 @@ struct operand *operand_new(const struct function *function, const char *text);
 /* `word` is not copied. */
 struct operand *operand_of_word(const char *word);
 void operand_free(struct operand *operand);
+
 /* The parameter or result that it starts from; NULL for a number or a NULL operand. */
-const struct member *operand_member(const struct operand *operand);
+static inline const struct member *operand_member(const struct operand *operand)
+{
+    return operand && operand->terms.count ? operand->terms.items[0].member : NULL;
+}
+
 /* What kind of object it names, itself or through a pointer; NULL if it names none. */
-const struct object_type *operand_object_type(const struct operand *operand);
+static inline const struct object_type *operand_object_type(const struct operand *operand)
+{
+    const struct type *type = operand ? operand->type : NULL;
+    if (type && type->target)
+        type = type->target;
+    return type ? type->object : NULL;
+}
 
 #endif

@@ -138,4 +138,9 @@ static inline bool member_has_target(const struct member *member)
             member->chain || member->is_attached);
 }
 
+static inline bool member_is_plain_input(const struct member *member)
+{
+    return member->is_input && type_is_scalar(member->type) && !member_has_target(member);
+}
+
 #endif

@@ -43,12 +43,12 @@ static void settle_builds(struct budget_keeper *keeper, enum time_use use)
     keeper->builds.count = 0;
 }
 
-void budget_add_call(struct budget_keeper *keeper, const struct action *action,
+void budget_add_call(struct budget_keeper *keeper, const struct action *action, bool waits,
                      bool is_first_launch)
 {
     const struct call *call = action->call;
     struct interval interval = {call->begin, call->end};
-    bool waits = action_waits(action), builds = action_does(action, VERB_BUILDS);
+    bool builds = action_does(action, VERB_BUILDS);
     if (!call->failed && (action->work.count || action_filled_bytes(action))) {
         keeper->started += action->work.count ? action->work.count : 1;
         extend_commands(keeper, interval);
@@ -59,7 +59,8 @@ void budget_add_call(struct budget_keeper *keeper, const struct action *action,
     } else if (keeper->has_commands && (waits || (builds && keeper->has_launches))) {
         extend_commands(keeper, interval);
     }
-    keeper->last_call = call->end;
+    if (call->end > keeper->last_call)
+        keeper->last_call = call->end;
     keeper->early_calls += keeper->has_commands ? 0 : call->end - call->begin;
     if (builds)
         ARRAY_PUSH(keeper->builds, interval);
@@ -127,7 +128,7 @@ struct budget budget_close(struct budget_keeper *keeper, const struct process *p
         budget.times[USE_LAUNCHES] += budget.times[USE_WAITS];
         budget.times[USE_WAITS] = 0;
     }
-    map_clear(&keeper->launched, NULL);
-    map_clear(&keeper->run, NULL);
+    number_map_clear(&keeper->launched, NULL);
+    number_map_clear(&keeper->run, NULL);
     return budget;
 }

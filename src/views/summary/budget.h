@@ -35,11 +35,11 @@ struct budget_keeper {
     interval_list builds; /* since the last launch */
     int64_t last_call;
     uint64_t start_up_builds, early_calls, started, timed;
-    struct map launched, run; /* sets of kernels, for the caller to tell first launches by */
+    struct number_map launched, run; /* sets of kernels, for the caller to tell first launches by */
 };
 
 /* For each call of the outermost API that has returned. */
-void budget_add_call(struct budget_keeper *keeper, const struct action *action,
+void budget_add_call(struct budget_keeper *keeper, const struct action *action, bool waits,
                      bool is_first_launch);
 void budget_add_execution(struct budget_keeper *keeper, const struct execution *execution,
                           bool is_first_launch);
@@ -47,6 +47,19 @@ void budget_add_execution(struct budget_keeper *keeper, const struct execution *
 struct interval budget_life(const struct budget_keeper *keeper, const struct process *process);
 /* Also frees what the keeper holds. */
 struct budget budget_close(struct budget_keeper *keeper, const struct process *process);
+
+/* The same for a call that starts no work, builds nothing and does not wait. */
+static inline void budget_add_plain_call(struct budget_keeper *keeper, struct interval interval)
+{
+    if (interval.end > keeper->last_call)
+        keeper->last_call = interval.end;
+    if (interval.begin < keeper->commands.begin)
+        interval.begin = keeper->commands.begin;
+    if (keeper->has_commands)
+        coverage_add(&keeper->layers[USE_LAUNCHES], interval);
+    else
+        keeper->early_calls += interval.end - interval.begin;
+}
 
 /* Whether the host waits for the device in this call. */
 bool action_waits(const struct action *action);

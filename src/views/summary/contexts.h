@@ -3,6 +3,7 @@
 #define VIEWS_SUMMARY_CONTEXTS_H
 
 #include "model/executions.h"
+#include "views/summary/memo.h"
 
 struct context_work {
     uint64_t count, bytes, timed, device_time;
@@ -17,6 +18,7 @@ struct context_row {
 /* Owns its rows. All zero is an empty one. */
 struct context_table {
     struct map rows; /* in order of their first use */
+    struct memo memo;
 };
 
 /* NULL if `object` is, or if its context is not known. */

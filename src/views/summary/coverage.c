@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-enum { ORDERED_LIMIT = 1 << 18, LATE_LIMIT = 1 << 16 };
+enum { ORDERED_LIMIT = 1 << 18, LATE_LIMIT = 1 << 12 };
 
 /* It begins no earlier than the last one does. */
-static void append(interval_list *list, struct interval interval)
+static inline void append(interval_list *list, struct interval interval)
 {
     if (!list->count || interval.begin > ARRAY_LAST(*list).end)
         ARRAY_PUSH(*list, interval);
@@ -19,23 +19,36 @@ static int compare_intervals(const void *first, const void *second)
     return COMPARE(a->begin, b->begin);
 }
 
+static void sort_late(interval_list *late)
+{
+    size_t sorted = 1;
+    while (sorted < late->count && late->items[sorted - 1].begin <= late->items[sorted].begin)
+        sorted++;
+    if (sorted < late->count)
+        ARRAY_SORT(*late, compare_intervals);
+}
+
+/* Only the end of the ordered list changes: from where the earliest late one belongs. */
 static void merge_late(struct coverage *coverage)
 {
-    if (!coverage->late.count)
+    interval_list *ordered = &coverage->ordered, *late = &coverage->late;
+    if (!late->count)
         return;
-    interval_list merged = {0};
-    size_t taken = 0;
-    ARRAY_SORT(coverage->late, compare_intervals);
-    ARRAY_EACH(interval, coverage->ordered) {
-        while (taken < coverage->late.count && coverage->late.items[taken].begin < interval->begin)
-            append(&merged, coverage->late.items[taken++]);
-        append(&merged, *interval);
+    sort_late(late);
+    size_t count = ordered->count, taken = 0;
+    while (ordered->count && ARRAY_LAST(*ordered).begin > late->items[0].begin)
+        ordered->count--;
+    count -= ordered->count;
+    struct interval *moved = memory_copy(ordered->items + ordered->count, count * sizeof *moved);
+    for (size_t i = 0; i < count; i++) {
+        while (taken < late->count && late->items[taken].begin < moved[i].begin)
+            append(ordered, late->items[taken++]);
+        append(ordered, moved[i]);
     }
-    while (taken < coverage->late.count)
-        append(&merged, coverage->late.items[taken++]);
-    ARRAY_FREE(coverage->ordered);
-    coverage->ordered = merged;
-    coverage->late.count = 0;
+    while (taken < late->count)
+        append(ordered, late->items[taken++]);
+    free(moved);
+    late->count = 0;
 }
 
 static void fold_older_half(struct coverage *coverage)
@@ -49,7 +62,7 @@ static void fold_older_half(struct coverage *coverage)
     memmove(items, items + half, coverage->ordered.count * sizeof *items);
 }
 
-void coverage_add(struct coverage *coverage, struct interval interval)
+void coverage_insert(struct coverage *coverage, struct interval interval)
 {
     if (interval.begin < coverage->horizon)
         interval.begin = coverage->horizon;

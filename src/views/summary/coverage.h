@@ -21,7 +21,19 @@ struct coverage {
     uint64_t before_horizon;
 };
 
-void coverage_add(struct coverage *coverage, struct interval interval);
+/* The part of coverage_add that is not inline. */
+void coverage_insert(struct coverage *coverage, struct interval interval);
+
+static inline void coverage_add(struct coverage *coverage, struct interval interval)
+{
+    interval_list *ordered = &coverage->ordered;
+    if (ordered->count && ordered->count + 1 < ordered->capacity &&
+        interval.begin > ARRAY_LAST(*ordered).end && interval.end > interval.begin)
+        ordered->items[ordered->count++] = interval;
+    else
+        coverage_insert(coverage, interval);
+}
+
 /* Of what lies before `end`. */
 uint64_t coverage_length(struct coverage *coverage, int64_t end);
 void coverage_free(struct coverage *coverage);

@@ -65,9 +65,9 @@ struct device *parts_device_named(struct parts *parts, const char *name)
 
 static struct device **device_slot(struct parts *parts, const struct object *queue)
 {
-    const uint64_t key[] = {(uintptr_t)queue->space->process->process,
-                            (uintptr_t)queue->space->schema, (uintptr_t)queue->noun, queue->number};
-    return (struct device **)map_slot(&parts->devices_by_queue, key, sizeof key);
+    return (struct device **)memo_slot(
+        &parts->queue_memo, &parts->devices_by_queue, (uintptr_t)queue->space->process->process,
+        (uintptr_t)queue->space->schema, (uintptr_t)queue->noun, queue->number);
 }
 
 /* A device that is no object, as in CUDA, is an ordinal. */

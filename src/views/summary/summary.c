@@ -42,13 +42,15 @@ struct call_row *summary_call_row(struct summary *summary, const struct function
 
 static struct budget_keeper *keeper_of(const struct summary *summary, const struct process *process)
 {
-    return map_get_number(&summary->keepers, (uintptr_t)process);
+    return number_map_get(&summary->keepers, (uintptr_t)process);
 }
 
-static bool is_new(struct map *seen, struct work_name *name)
+static bool is_new(struct number_map *seen, struct work_name *name)
 {
-    return !map_get_number(seen, (uintptr_t)name) &&
-           (*map_slot_number(seen, (uintptr_t)name) = name);
+    if (number_map_get(seen, (uintptr_t)name))
+        return false;
+    number_map_set(seen, (uintptr_t)name, name);
+    return true;
 }
 
 /* True if it launches a kernel for the first time in its process. */
@@ -113,13 +115,29 @@ static void count_call(struct observer *observer, const struct action *action)
     if (call->is_beneath)
         return;
     bool is_first_launch = action->work.count && !call->failed && count_work(summary, action, time);
-    if (!call->failed) {
+    if (!call->failed && action->accesses.count)
         count_fill(summary, action, time);
+    if (!call->failed && (action->made.count || action->work.count))
         context_table_add_action(&summary->contexts, action);
-    }
-    summary->wait_time += action_waits(action) ? time : 0;
+    bool waits = action_waits(action);
+    summary->wait_time += waits ? time : 0;
     if (call->has_returned)
-        budget_add_call(keeper_of(summary, call->thread->process), action, is_first_launch);
+        budget_add_call(keeper_of(summary, call->thread->process), action, waits, is_first_launch);
+}
+
+static void count_plain_calls(struct observer *observer, const struct plain_calls *plain)
+{
+    struct summary *summary = (struct summary *)observer;
+    struct budget_keeper *keeper = keeper_of(summary, plain->process);
+    for (const struct plain_call *call = plain->calls, *end = call + plain->count; call < end;
+         call++) {
+        struct call_row *row = summary_call_row(summary, call->function);
+        row->count++;
+        row->errors += call->failed;
+        histogram_add(&row->times, call->end - call->begin);
+        if (!call->is_beneath)
+            budget_add_plain_call(keeper, (struct interval){call->begin, call->end});
+    }
 }
 
 static uint64_t tag_submission(void *context, const struct action *action)
@@ -137,13 +155,17 @@ static uint64_t tag_submission(void *context, const struct action *action)
                             .context = context_table_row(&summary->contexts, action->queue)};
     if (action_does(action, VERB_LAUNCHES))
         key.shape = action_shape(action);
+    uint64_t hint = action->call->function->number + (action->kernel ? action->kernel->number : 0);
+    const struct submitted **recent = &summary->recent[hint % RECENT_SUBMITTED];
+    if (*recent && memcmp(*recent, &key, sizeof key) == 0)
+        return (uintptr_t)*recent;
     if (map_count(&summary->submitted) >= SHAPE_LIMIT &&
         !map_get(&summary->submitted, &key, sizeof key))
         key.shape = (struct launch_shape){0};
     void **shared = map_slot(&summary->submitted, &key, sizeof key);
     if (!*shared)
         *shared = memory_copy(&key, sizeof key);
-    return (uintptr_t)*shared;
+    return (uintptr_t)(*recent = *shared);
 }
 
 static void count_execution(void *context, const struct execution *execution)
@@ -186,18 +208,17 @@ static void raise_to(uint64_t *most, uint64_t value)
 static void begin_process(struct observer *observer, struct process_model *model)
 {
     struct summary *summary = (struct summary *)observer;
-    *map_slot_number(&summary->keepers, (uintptr_t)model->process) = NEW(struct budget_keeper);
+    number_map_set(&summary->keepers, (uintptr_t)model->process, NEW(struct budget_keeper));
 }
 
 static void close_budget(struct summary *summary, const struct process *process)
 {
-    uint64_t key = (uintptr_t)process;
     struct budget_keeper *keeper = keeper_of(summary, process);
     parts_end_process(&summary->parts, process, budget_life(keeper, process).end);
     struct budget budget = budget_close(keeper, process);
     if (!summary->budget.pid || budget_steady_time(&budget) > budget_steady_time(&summary->budget))
         summary->budget = budget;
-    map_remove(&summary->keepers, &key, sizeof key);
+    number_map_remove(&summary->keepers, (uintptr_t)process);
     free(keeper);
 }
 
@@ -259,6 +280,7 @@ static void summary_free(struct view *view)
     longest_free(&summary->longest_kernels);
     longest_free(&summary->longest_transfers);
     map_clear(&summary->submitted, free);
+    number_map_clear(&summary->keepers, NULL);
     free(summary);
 }
 
@@ -270,6 +292,7 @@ struct summary *summary_new(const struct view_options *options, enum split split
                      .process_begin = begin_process,
                      .before = enter_call,
                      .after = count_call,
+                     .plain_calls = count_plain_calls,
                      .process_end = end_process},
         .options = *options,
         .finish = finish,

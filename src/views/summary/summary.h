@@ -13,12 +13,15 @@ struct call_row {
     struct histogram times; /* of those that were recorded, and returned */
 };
 
+enum { RECENT_SUBMITTED = 64 };
+
 struct summary {
     struct view view;
     ARRAY(struct call_row *) by_number; /* a function's; several may share a row */
     struct map calls_by_name;
-    struct map keepers;   /* each living process's budget */
-    struct map submitted; /* what the executions' tags point to */
+    struct number_map keepers;                        /* each living process's budget */
+    struct map submitted;                             /* what the executions' tags point to */
+    const struct submitted *recent[RECENT_SUBMITTED]; /* by function and kernel */
     struct executions executions;
 
     ARRAY(struct call_row *) calls; /* the costliest first, once settled */

@@ -6,18 +6,22 @@
 
 struct work_name *work_name(struct work_tables *tables, enum execution_kind kind, const char *name)
 {
+    struct work_name **recent = &tables->recent_names[(uintptr_t)name % RECENT_NAMES];
+    if (*recent && (*recent)->kind == kind && strcmp((*recent)->whole, name) == 0)
+        return *recent;
     struct work_name **slot = (struct work_name **)map_slot_string(&tables->names[kind], name);
     if (!*slot) {
         *slot = NEW(struct work_name);
         **slot = (struct work_name){.kind = kind, .whole = memory_string(name)};
     }
-    return *slot;
+    return *recent = *slot;
 }
 
 static struct work_row *find_row(struct work_tables *tables, struct work_source source)
 {
-    const void *key[] = {source.name, source.part};
-    struct work_row **row = (struct work_row **)map_slot(&tables->rows_by_key, key, sizeof key);
+    struct work_row **row =
+        (struct work_row **)memo_slot(&tables->row_memo, &tables->rows_by_key,
+                                      (uintptr_t)source.name, (uintptr_t)source.part, 0, 0);
     if (!*row) {
         *row = NEW(struct work_row);
         **row = (struct work_row){.name = source.name, .part = source.part};
@@ -51,9 +55,9 @@ static struct work_row *find_line(struct work_tables *tables, struct work_source
     const struct origin *origin = &source.origin;
     if (!tables->places || (!origin->stack && !origin->site))
         return NULL;
-    const uint64_t key[] = {(uintptr_t)source.name, (uintptr_t)source.process,
-                            (uint64_t)origin->stack << 32 | origin->site};
-    struct work_row **row = (struct work_row **)map_slot(&tables->lines_by_stack, key, sizeof key);
+    struct work_row **row = (struct work_row **)memo_slot(
+        &tables->line_memo, &tables->lines_by_stack, (uintptr_t)source.name,
+        (uintptr_t)source.process, origin->stack, origin->site);
     if (!*row) {
         const struct place *place =
             places_find(tables->places, source.process, origin->stack, origin->site);

@@ -27,10 +27,14 @@ struct work_row {
 
 typedef ARRAY(struct work_row *) work_rows;
 
+enum { RECENT_NAMES = 251 };
+
 /* Owns its names, rows and places. All zero is an empty one, without lines. */
 struct work_tables {
     struct places *places;
     struct map names[EXECUTION_OTHER + 1], rows_by_key, lines_by_stack, lines_by_key;
+    struct memo row_memo, line_memo;
+    struct work_name *recent_names[RECENT_NAMES]; /* by the address of what was asked for */
     /* The costliest first, once settled. */
     work_rows kernels, transfers, others, lines;
     work_rows transfers_by_direction; /* the order that scripts know */
