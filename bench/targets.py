@@ -34,7 +34,7 @@ class Target:
         figure = self.figure
         value = figure.value if isinstance(figure, Estimate) else figure
         verdict, interval = "yes" if self.allows(value) else "NO", ""
-        if isinstance(figure, Estimate):
+        if isinstance(figure, Estimate) and figure.low < figure.high:
             interval = f"{number(figure.low)}–{number(figure.high)}"
             if self.allows(figure.low) != self.allows(figure.high):
                 verdict += ", within the noise"

@@ -25,7 +25,7 @@ HASHCAT = (
 REAL_PROGRAMS = {
     "ffmpeg": FFMPEG.split(),
     "hashcat": HASHCAT.split(),
-    "CLBlast": ["clblast_test_xaxpy", "-full_test"],
+    "CLBlast": ["clblast_test_xger", "-full_test"],
     "pyopencl": [sys.executable, str(programs.SOURCES / "pyopencl_steps.py")],
 }
 

@@ -15,9 +15,14 @@ static struct arena arena;
 static _Atomic bool any_hides_profiling;
 static info_function *ask_event;
 
+/* A handle keeps its entry for good, and a thread mostly goes on with the same one. */
 static struct known_queue *find(uint64_t handle)
 {
-    return (struct known_queue *)set_find(&known, hash_mix(0, handle));
+    static THREAD_LOCAL struct known_queue *last;
+    struct known_queue *queue = last;
+    if (queue && queue->handle == handle)
+        return queue;
+    return last = (struct known_queue *)set_find(&known, hash_mix(0, handle));
 }
 
 struct known_queue *opencl_timed_queue(uint64_t handle)
@@ -124,8 +129,10 @@ void opencl_keep_queue(uint64_t *local, uint64_t handle, uint64_t device)
         ask_event = layer_real("clGetEventInfo");
     if (handle && !find(handle)) {
         struct known_queue *new = arena_allocate(&arena, sizeof *new);
-        if (new)
+        if (new) {
+            new->handle = handle;
             set_add(&known, hash_mix(0, handle), (uintptr_t) new);
+        }
     }
     if (handle && find(handle))
         describe(find(handle), making, device);

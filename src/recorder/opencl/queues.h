@@ -17,6 +17,7 @@ struct known_queue {
     uint32_t list_length;
     uint64_t list[QUEUE_PROPERTY_LIMIT];
 
+    uint64_t handle;
     bool is_timed;
     uint32_t identity;   /* of the process that made it */
     uint32_t references; /* the program's */
