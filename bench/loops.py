@@ -11,6 +11,7 @@ from dataclasses import replace
 from bench import lttng, programs
 from bench.estimates import UNTRACED, Round, adds, estimate, share, time_of, times
 from bench.options import RECORDING, Options
+from bench.runs import output_of, shuffled, with_variables
 from bench.table import duration, show
 from bench.targets import Target, figure_of, show_costs
 from bench.turns import Setup, play
@@ -19,6 +20,7 @@ TURNS = 20
 # A turn of these fills several segments, so it has its share of what is rare and slow.
 CHEAP_CALLS = 200_000
 SUBMITS = 5_000
+SUSTAINED_CALLS = 10_000_000
 
 UNTIMED = "record --no-device-times"
 TIMED = "record"
@@ -103,6 +105,31 @@ def opencl_submit(options: Options, work: str, in_lttng: dict[str, str]) -> list
     return [untimed, device_times(work, rounds)]
 
 
+def time_own_loop(options: Options, command: list[str]) -> float:
+    with programs.scratch() as folder:
+        nanoseconds = float(b"".join(output_of(command, folder)).split()[0])
+        if command[0] == options.xputrace:
+            options.verify(folder / RECORDING, "clGetDeviceInfo", SUSTAINED_CALLS)
+    return nanoseconds
+
+
+def sustained(options: Options, work: str) -> Target:
+    """With no pause in which a tool could catch up, and with memory as it comes."""
+    command = [*programs.opencl_loop("query"), str(SUSTAINED_CALLS)]
+    commands = {
+        UNTRACED: command,
+        UNTIMED: options.record(command, "--no-device-times", "--no-fold"),
+        "record --no-compress": options.record(command, "--no-compress", "--no-fold"),
+        FLOOR: with_variables(programs.opencl_layer("floor_layer.c"), command),
+    }
+    rounds = [
+        [{name: time_own_loop(options, words) for name, words in shuffled(commands)}]
+        for _ in range(options.rounds)
+    ]
+    show_costs(work, list(commands), rounds)
+    return against(work, rounds, FLOOR, 1.2)
+
+
 def opencl(options: Options) -> list[Target]:
     targets = []
     with lttng.daemon() as in_lttng:
@@ -111,6 +138,8 @@ def opencl(options: Options) -> list[Target]:
                 targets += opencl_call(options, loop, name, in_lttng)
         if options.wants(work := "OpenCL submit"):
             targets += opencl_submit(options, work, in_lttng)
+    if options.wants(work := "clGetDeviceInfo, sustained"):
+        targets.append(sustained(options, work))
     return targets
 
 

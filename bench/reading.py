@@ -9,10 +9,11 @@ from pathlib import Path
 
 from bench import lttng, programs
 from bench.estimates import Round, Turn, estimate, rate, times
-from bench.options import Options
-from bench.runs import on_one_core, output_size, peak_mib, run, weighed
+from bench.options import RECORDING, Options
+from bench.runs import on_one_core, output_of, peak_mib, run, weighed, with_variables
 from bench.table import duration, show
 from bench.targets import Target, figure_of
+from bench.turns import Setup, play
 
 PINNED, BABELTRACE = "summary, on one core", "babeltrace2's counter"
 SQLITE = "export --format sqlite"
@@ -33,8 +34,7 @@ class Recording:
 
 
 def record(options: Options, path: Path, loop: str, count: int, *flags: str) -> Recording:
-    """Leaves the program's peak in the recording's parent."""
-    command = weighed([*programs.opencl_loop(loop), str(count)])
+    command = [*programs.opencl_loop(loop), str(count)]
     run(options.record(command, "-o", str(path), *flags), path.parent)
     return Recording(path, options.verify(path, "clGetDeviceInfo", count * (loop == "query")))
 
@@ -53,7 +53,7 @@ def time_view(options: Options, view: str, recording: Recording) -> float:
 
 def megabytes_of(options: Options, view: str, recording: Recording) -> float:
     with programs.scratch() as folder:
-        size = output_size(view_command(options, view, recording), folder)
+        size = sum(map(len, output_of(view_command(options, view, recording), folder)))
         return (os.path.getsize(folder / "database") if view == SQLITE else size) / 1e6
 
 
@@ -129,9 +129,8 @@ def lttng_counter(folder: Path, count: int) -> list[str] | None:
     with lttng.daemon() as variables:
         if not variables or not shutil.which("babeltrace2"):
             return None
-        settings = [f"{name}={value}" for name, value in variables.items()]
         with lttng.session(variables, keep=folder / "lttng"):
-            run(["env", *settings, *programs.opencl_loop("query"), str(count)], folder)
+            run(with_variables(variables, [*programs.opencl_loop("query"), str(count)]), folder)
     return ["babeltrace2", "lttng", "--component=sink.utils.counter", "--params=step=+0"]
 
 
@@ -169,13 +168,21 @@ def reading(options: Options) -> list[Target]:
     return targets
 
 
+def record_in_bursts(options: Options, folder: Path, count: int) -> tuple[Recording, float]:
+    """Also gives the MiB that this added to the program. A loop of nothing but calls would write
+    faster than its segments are compressed, and need a disk that holds them all."""
+    command, steps = weighed(programs.opencl_loop("query")), min(count, 2_000_000)
+    setups = [Setup("untraced", command, 1, 1), Setup("record", options.record(command), 1, steps)]
+    play(setups, folder, count // steps)
+    untraced, traced = (setup.players[0] for setup in setups)
+    calls = options.verify(traced.folder / RECORDING, "clGetDeviceInfo", count // steps * steps)
+    added = peak_mib(traced.folder) - peak_mib(untraced.folder)
+    return Recording(traced.folder / RECORDING, calls), added
+
+
 def read_once(options: Options, count: int) -> tuple[Recording, float]:
-    """Also gives the MiB that recording added to the program."""
     with programs.scratch() as folder:
-        run(weighed([*programs.opencl_loop("query"), str(count)]), folder)
-        untraced = peak_mib(folder)
-        recording = record(options, folder / "recording", "query", count)
-        added = peak_mib(folder) - untraced
+        recording, added = record_in_bursts(options, folder, count)
         rows = [["record", "", f"{added:+.1f} MiB"]]
         # A database is no stream, and would fill the disk.
         for view in (view for view in VIEWS if view not in (PINNED, SQLITE)):
@@ -187,7 +194,7 @@ def read_once(options: Options, count: int) -> tuple[Recording, float]:
 
 
 def long_run(options: Options) -> list[Target]:
-    work = f"{options.calls:,} calls"
+    work = f"{options.calls:,} calls or more"
     small, added_to_small = read_once(options, options.calls // 100)
     large, added = read_once(options, options.calls)
     return [

@@ -31,6 +31,10 @@ def shuffled(commands: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
     return random.sample(list(commands.items()), len(commands))
 
 
+def with_variables(variables: dict[str, str], command: list[str]) -> list[str]:
+    return ["env", *(f"{name}={value}" for name, value in variables.items()), *command]
+
+
 def start(command: list[str], folder: Path, output: int) -> subprocess.Popen[bytes]:
     with open(folder / "errors", "w") as errors:
         return subprocess.Popen(
@@ -69,12 +73,10 @@ def run(command: list[str], folder: Path) -> float:
     return time.perf_counter_ns() - begin
 
 
-def output_size(command: list[str], folder: Path) -> int:
-    size = 0
+def output_of(command: list[str], folder: Path) -> Iterator[bytes]:
     with running(command, folder, subprocess.PIPE) as process:
         while process.stdout and (block := os.read(process.stdout.fileno(), 1 << 20)):
-            size += len(block)
-    return size
+            yield block
 
 
 def weighed(command: list[str]) -> list[str]:

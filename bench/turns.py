@@ -92,10 +92,19 @@ class Player:
         self.nanoseconds += [total / count for total in self.listen()]
         self.steps_done += warm + count
 
+    def await_rest(self) -> None:
+        """Lets a tool finish what it does in the background, which would slow the next turn."""
+        tasks = Path(f"/proc/{self.process.pid}/task")
+        deadline = time.monotonic() + PATIENCE
+        while self.pid != self.process.pid and time.monotonic() < deadline:
+            if not any(state_of(task) in "RD" for task in tasks.glob("*")):
+                return
+            time.sleep(0.002)
+
     def time_aftermath(self) -> None:
         self.requests.close()
         deadline = time.monotonic() + PATIENCE
-        while is_running(self.pid) and time.monotonic() < deadline:
+        while state_of(Path(f"/proc/{self.pid}")) != "Z" and time.monotonic() < deadline:
             time.sleep(0.001)
         start = time.perf_counter_ns()
         while self.process.poll() is None and time.monotonic() < deadline:
@@ -112,11 +121,12 @@ class Player:
         self.process.wait()
 
 
-def is_running(pid: int) -> bool:
+def state_of(task: Path) -> str:
+    """The kernel's letter; that of a zombie if it is gone."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        return (task / "stat").read_text().rpartition(") ")[2][0]
     except OSError:
-        return False
+        return "Z"
 
 
 @contextmanager
@@ -138,7 +148,8 @@ def play(
     prepare: Callable[[], None] = lambda: None,
 ) -> None:
     """Fills in each set-up's players, in so many rounds or as many as fit in the time. Without a
-    core, the programs choose their own. `prepare` comes before each turn."""
+    core, the programs choose their own, and no tool works during another's turn. `prepare`
+    comes before each turn."""
     players: list[Player] = []
     with kept_off(core), ExitStack() as stack:
         for setup in setups:
@@ -156,6 +167,8 @@ def play(
                 if not player.has_failed:
                     prepare()
                     player.take_turn()
+                    if core is None:
+                        player.await_rest()
             if time.monotonic() > deadline:
                 break
         for player in players:
