@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import signal
+import sys
 
 from bench import loops, programs, reading, whole_programs
 from bench.options import Options
@@ -40,6 +42,8 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     given = parse()
+    # So that the programs that run are ended, and their recordings deleted.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     xputrace = os.path.abspath(given.xputrace)
     options = Options(xputrace, given.rounds, given.only, given.calls, not given.cold_memory)
     programs.choose_opencl(xputrace)

@@ -91,7 +91,7 @@ def measure(view: str, job: Path) -> str:
 
 
 def main(ranks: int = 1000, calls: int = 10_000) -> None:
-    program = [programs.opencl_program(), "mixed", str(calls)]
+    program = [*programs.opencl_loop("mixed"), str(calls)]
     with tempfile.TemporaryDirectory(dir=programs.OUTPUT) as folder:
         template, job = Path(folder) / "template", Path(folder) / "job"
         record = [XPUTRACE, "record", "-o", str(template), "--stacks=commands", "--", *program]

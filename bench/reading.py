@@ -118,7 +118,7 @@ def prepare(
 ) -> Reading:
     small = record(options, folder / "small", loop, count)
     large = record(options, folder / "large", loop, 10 * count)
-    plain = record(options, folder / "plain", loop, count, "--no-compress")
+    plain = record(options, folder / "plain", loop, 10 * count, "--no-compress")
     sizes = [f"{plain.bytes_a_call():.1f}", f"{large.bytes_a_call():.1f}"]
     show(f"{work}: bytes a call", ["as written", "as kept"], [sizes])
     return Reading(work, views, small, large)
@@ -148,7 +148,8 @@ def cheap_calls(options: Options, work: str, folder: Path, rounds: int) -> list[
 
 
 def mixed_calls(options: Options, work: str, folder: Path, rounds: int) -> list[Target]:
-    reading = prepare(options, folder, work, "mixed", 300_000, VIEWS)
+    # Enough to fill the model's memory of released objects.
+    reading = prepare(options, folder, work, "mixed", 350_000, VIEWS)
     reading.rounds = [[reading.time_views(options)] for _ in range(rounds)]
     reading.show()
     targets = list(reading.rate_targets())
@@ -164,7 +165,7 @@ def reading(options: Options) -> list[Target]:
     for work, measure in (("reading cheap calls", cheap_calls), ("reading mixed", mixed_calls)):
         if options.wants(work):
             with programs.scratch() as folder:
-                targets += measure(options, work, folder, (options.rounds + 1) // 2)
+                targets += measure(options, work, folder, max(1, options.rounds // 2))
     return targets
 
 
