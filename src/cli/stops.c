@@ -19,8 +19,8 @@ static int open_state(pid_t pid)
     memcpy(start, "/stat", sizeof "/stat");
     for (; pid; pid /= 10)
         *--start = (char)('0' + pid % 10);
-    size_t lead = strlen("/proc/");
-    return open(memcpy(start - lead, "/proc/", lead), O_RDONLY | O_CLOEXEC);
+    static const char lead[] = {'/', 'p', 'r', 'o', 'c', '/'};
+    return open(memcpy(start - sizeof lead, lead, sizeof lead), O_RDONLY | O_CLOEXEC);
 }
 
 /* The state follows the name, which is in brackets. A debugger's stop has a small letter. */

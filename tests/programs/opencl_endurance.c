@@ -32,8 +32,8 @@ static void fail_along(size_t path)
 {
     if (path == 1)
         clRetainMemObject(NULL);
-    else if (path % 2) /* NOLINT(bugprone-branch-clone) */
-        fail_along(path / 2);
+    else if (path % 2)
+        fail_along((path - 1) / 2);
     else
         fail_along(path / 2);
 }

@@ -122,7 +122,7 @@ static void mark_in_handler(int number)
 static void make_queues_under_signals(const struct setup *setup)
 {
     interrupted = setup;
-    signal(SIGALRM, mark_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = mark_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     for (size_t i = 0; i < count; i++)
         clReleaseCommandQueue(
