@@ -3,6 +3,7 @@
 Usage: fuzz.py ROUNDS [FIRST_SEED]. It prints each fault, and keeps its recording as fault-SEED.
 """
 
+import gzip
 import json
 import random
 import re
@@ -14,16 +15,29 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from checking import record_mixed
-from support import BUILD, PROGRAMS, ROOT, compile_program, environment, record, run, xputrace
+from checking import mixed
+from support import (
+    BUILD,
+    PROGRAMS,
+    ROOT,
+    compile_program,
+    environment,
+    pocl_environment,
+    run,
+    xputrace,
+)
 
 SANITIZED = BUILD / "xputrace-sanitized"
+PACKER = BUILD / "tests" / "unit" / "segment_packer"
 LIMITS = "detect_leaks=0:max_allocation_size_mb=256:hard_rss_limit_mb=1024:exitcode=99"
+SANITIZERS = {"ASAN_OPTIONS": LIMITS, "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
 CPU_SECONDS, OUTPUT_BYTES = 60, 256 << 20
 EXPORTS = ("perfetto", "chrome", "jsonl", "sqlite", "folded", "dot", "programs")
 VIEWS = (
     ("log",),
     ("log", "--verbose"),
+    ("log", "--object", "buffer#1", "--from", "1ms"),
+    ("summary", "--class", "memory,launch", "--slower-than", "1us"),
     *(("summary", "--format", name) for name in ("text", "json", "csv")),
     *(("check", "--format", name) for name in ("text", "json", "sarif")),
     *(("export", "--format", name) for name in EXPORTS),
@@ -35,21 +49,30 @@ EDGES = [0, 1, 2, 3, 63, 64, 65, 255, 4096]
 EDGES += [2**bits + step for bits in (16, 20, 31, 32, 40, 62, 63, 64) for step in (-8, -1, 0)]
 CHUNK = struct.Struct("<4sI120x")
 KIND_SHIFT = 18
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def fresh_recordings(folder):
-    """What this release writes: packed segments, stored lines, children and Python's frames."""
+    """What this release writes, plain and packed: children, Python's frames, stored lines and a
+    rank's cache, which serves only the build that wrote it."""
     processes, timeline = map(compile_program, ("opencl_processes.c", "opencl_timeline.c"))
     commands = {
-        "forks": (processes, "forks", 300),
-        "packed": (processes, "marks", 3000),
-        "python": (sys.executable, PROGRAMS / "python_workers.py", "fork"),
-        **{name: (timeline, name) for name in ("diamond", "threads", "builds", "odd_text")},
+        "forks": ("--no-compress", "--", processes, "forks", 300),
+        "packed": ("--", processes, "forks", 3000),
+        "python": ("--no-compress", "--", sys.executable, PROGRAMS / "python_workers.py", "fork"),
+        "errors": ("--no-compress", *mixed("errors", "faulty")),
+        "rank": ("--job", "fuzz", *mixed("errors", "faulty")),
+        "threads": ("--", timeline, "threads"),
+        **{
+            name: ("--no-compress", "--", timeline, name)
+            for name in ("diamond", "builds", "odd_text")
+        },
     }
     for name, command in commands.items():
-        record(folder / name, *command, options=["--stacks=commands"])
-    record_mixed(folder / "errors", "errors", "faulty")
-    return [folder / name for name in (*commands, "errors")]
+        rank = {"OMPI_COMM_WORLD_RANK": 1} if name == "rank" else {}
+        env = pocl_environment(**SANITIZERS, **rank)
+        run(SANITIZED, "record", "-o", folder / name, "--stacks=commands", *command, env=env)
+    return [folder / name for name in commands]
 
 
 def kept_recordings(folder, name):
@@ -125,6 +148,25 @@ def change_anything(data, chance):
             data[chance.randrange(end)] ^= 1 << chance.randrange(8)
 
 
+def change_text(data, chance):
+    for _ in range(chance.choice([1, 4, 16])):
+        words = list(re.finditer(rb"[\w./]+|.", bytes(data), re.S))
+        if words:
+            start, end = chance.choice(words).span()
+            data[start:end] = chance.choice(
+                [chance.choice(words)[0], b"%d" % chance.choice(EDGES), b"-1", b""]
+            )
+
+
+def pack(segment):
+    """A segment whose framing is damaged stays plain."""
+    packed = segment.with_suffix(".packed")
+    with segment.open("rb") as source, packed.open("wb") as sink:
+        process = run(PACKER, stdin=source, stdout=sink, env=environment(**SANITIZERS), status=None)
+    assert process.returncode in (0, 1), process.stderr
+    (packed if process.returncode else segment).unlink()
+
+
 def damage(path, chance):
     """Returns whether it only took something away, which a reader must notice."""
     data = bytearray(path.read_bytes())
@@ -136,6 +178,10 @@ def damage(path, chance):
         return True
     if luck < 0.15:
         del data[chance.randrange(len(data.rstrip(b"\0")) or 1) :]
+    elif data[:2] == GZIP_MAGIC and luck < 0.9:
+        data = bytearray(gzip.decompress(data))
+        change_text(data, chance)
+        data = gzip.compress(data)
     elif parts and luck < 0.8:
         change_values(data, parts, chance)
     elif path.suffix == ".schema" or (b"\0" not in data and luck < 0.8):
@@ -154,7 +200,7 @@ def limit_resources():
 
 def fault_of_view(view, recording):
     """None if it ends by itself, with a status of the contract and output that parses."""
-    env = environment(ASAN_OPTIONS=LIMITS, UBSAN_OPTIONS="exitcode=99:print_stacktrace=1")
+    env = environment(**SANITIZERS)
     output = Path("output" if "programs" not in view else "programs")
     shutil.rmtree(output, ignore_errors=True)
     output.unlink(missing_ok=True)
@@ -195,11 +241,15 @@ def play(seed, families, view_count):
     Path("whole").symlink_to(chance.choice(chance.choice(families)))
     copy = Path(shutil.copytree("whole", f"fault-{seed}"))
     files = sorted(path for path in copy.rglob("*") if path.is_file())
-    weights = [{".segment": 8, ".packed": 4}.get(path.suffix, 1) for path in files]
+    weights = [{".segment": 6, ".packed": 6, ".lines": 3}.get(path.suffix, 1) for path in files]
     target = chance.choices(files, weights)[0]
     where = f"seed {seed}, {target.name} of {Path('whole').resolve().name}"
-    if damage(target, chance) and hides_loss(copy):
+    # Format 1 does not say how many threads a process had.
+    is_of_today = (copy / "format").read_text().split()[-1] != "1"
+    if damage(target, chance) and is_of_today and hides_loss(copy):
         yield f"{where}: calls are missing, and no view says so"
+    if target.suffix == ".segment" and target.exists() and chance.random() < 0.5:
+        pack(target)
     for view in chance.sample(VIEWS, view_count):
         if fault := fault_of_view(view, copy):
             yield f"{where}, {' '.join(view)}: {fault}"
@@ -209,7 +259,7 @@ def faults(seeds, view_count=4):
     with tempfile.TemporaryDirectory(prefix="fuzz.") as name:
         folder = Path(name)
         families = [kept_recordings(folder, each) for each in ("released-1", "cuda")]
-        families.append(fresh_recordings(folder))
+        families += [fresh_recordings(folder)] * 2
         for seed in seeds:
             found = list(play(seed, families, view_count))
             if not found:

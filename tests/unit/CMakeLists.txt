@@ -30,3 +30,6 @@ include(sanitized.cmake)
 
 add_unit_test(atp_fuzz sanitized)
 target_compile_definitions(atp_fuzz_test PRIVATE TRACES="${PROJECT_SOURCE_DIR}/tests/traces")
+
+add_executable(segment_packer segment_packer.c)
+target_link_libraries(segment_packer PRIVATE sanitized)
