@@ -221,6 +221,9 @@ bool process_lock(struct guard *guard)
 
 void process_unlock(const struct guard *guard)
 {
+    /* Only now, when their first chunks are whole: by this a reader knows that none is missing. */
+    if (process->control)
+        process->control->threads = process->threads;
     pthread_mutex_unlock(&process->lock);
     pthread_setcancelstate(guard->cancel_state, NULL);
     pthread_sigmask(SIG_SETMASK, &guard->signals, NULL);
