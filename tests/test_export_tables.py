@@ -195,7 +195,7 @@ def test_no_export_or_report_crashes_on_random_damage(scenario):
     for seed in range(10):
         chance = random.Random(seed)
         copy = shutil.copytree(recorded(scenario), Path(str(seed)))
-        damage(chance.choice(sorted(copy.rglob("*.segment"))), chance)
+        damage(chance.choice(sorted(copy.glob("*.process/0*.*"))), chance)
         for view in (["report"], *(["export", "--format", format] for format in formats)):
             xputrace(*view, "-o", view[-1], copy)
         assert json.loads(Path("chrome").read_text())["traceEvents"], seed

@@ -255,10 +255,10 @@ def test_every_export_has_only_the_chosen_calls(trace):
 
 
 def test_the_report_shows_what_was_chosen():
-    xputrace("report", "-o", "page.html", "--class", "launch", recorded("diamond"))
+    xputrace("report", "-o", "page.html", "--class", "!transfer", recorded("diamond"))
     (page,) = node("report.mjs", tool("chromium"), "figures=page.html")
     assert page["verdict"].startswith("No verdict")
-    assert page["figures"][3:5] == ["10", "10"]
+    assert page["figures"][4:] == ["10", "0 bytes"]
 
 
 def test_diff_compares_the_chosen_calls(trace):

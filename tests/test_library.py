@@ -324,7 +324,7 @@ def test_a_recording_is_followed_while_it_is_written(host, tree):
 
 def test_damage_is_told(host, opencl):
     run("cp", "-r", opencl, "damaged")
-    for segment in Path("damaged").glob("*/*.seg*"):
+    for segment in Path("damaged").glob("*.process/0*.*"):
         segment.write_bytes(segment.read_bytes()[:200])
     _, last = parsed(run(host, "open", "damaged").stdout)
     assert not last["complete"] and "damaged" in last["warnings"]
