@@ -258,7 +258,7 @@ def test_the_report_shows_what_was_chosen():
     xputrace("report", "-o", "page.html", "--class", "!transfer", recorded("diamond"))
     (page,) = node("report.mjs", tool("chromium"), "figures=page.html")
     assert page["verdict"].startswith("No verdict")
-    assert page["figures"][4:] == ["10", "0 bytes"]
+    assert page["figures"][4:] == ["10", "0 B"]
 
 
 def test_diff_compares_the_chosen_calls(trace):

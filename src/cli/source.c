@@ -200,7 +200,8 @@ void source_replay(struct source *source, struct observer *const *observers, siz
 
 void source_explain_silence(struct text *out, const struct recording *recording)
 {
-    if (recording_has_faults(recording) || !recording->launches.count)
+    if (recording_has_faults(recording) || recording_has_omissions(recording) ||
+        !recording->launches.count)
         return;
     const struct launch_page *launch = &recording->launches.items[0]->page;
     text_add(out, "xputrace: no GPU calls were recorded: ");

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT perfetto.pb-c.c perfetto.pb-c.h
   COMMAND ${PROTOC_C_PROGRAM} --c_out=. -I${CMAKE_CURRENT_SOURCE_DIR}/export perfetto.proto
   DEPENDS export/perfetto.proto)
 
-add_folder(views rules ${PROTOBUF_C_LIBRARY} SQLite::SQLite3 ZLIB::ZLIB)
+add_folder(views rules ${PROTOBUF_C_LIBRARY} SQLite::SQLite3 ZLIB::ZLIB pthread)
 target_sources(views PRIVATE perfetto.pb-c.c)
 target_include_directories(views SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -7,9 +7,18 @@
 
 #include "base/map.h"
 #include "text/escape.h"
+#include "views/export/conveyor.h"
 #include "views/temporary.h"
 
+/* A statement on its way. The texts of its cells follow them, and a text's `number` is its size. */
+struct row {
+    const char *statement;
+    size_t count;
+    struct cell cells[];
+};
+
 struct database {
+    struct conveyor *conveyor;
     sqlite3 *connection;
     struct map statements; /* by the address of their text */
     struct text *out;
@@ -38,23 +47,6 @@ static char *choose_file(struct database *database, const char *path)
     return full;
 }
 
-struct database *database_new(struct text *out, const char *path, const char *schema,
-                              struct error *error)
-{
-    struct database *database = NEW(struct database);
-    *database = (struct database){.out = out, .temporary = -1};
-    char *file = choose_file(database, path);
-    if (check(database, SQLITE_OK) &&
-        check(database, sqlite3_open_v2(file, &database->connection,
-                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
-        check(database, sqlite3_exec(database->connection, schema, NULL, NULL, NULL));
-    if (database->temporary >= 0)
-        unlink(file);
-    free(file);
-    *error = database->failure;
-    return database;
-}
-
 static sqlite3_stmt *prepare(struct database *database, const char *statement, size_t count)
 {
     sqlite3_stmt **slot =
@@ -77,25 +69,65 @@ static int bind(struct database *database, sqlite3_stmt *statement, int index,
     if (cell->kind == CELL_NUMBER)
         return sqlite3_bind_int64(statement, index, cell->number);
     if (cell->kind == CELL_SAFE_TEXT || !cell->text)
-        return sqlite3_bind_text(statement, index, cell->text, -1, SQLITE_STATIC);
+        return sqlite3_bind_text(statement, index, cell->text, (int)cell->number, SQLITE_STATIC);
     database->cell.size = 0;
-    text_safe(&database->cell, cell->text);
+    text_safe_bytes(&database->cell, cell->text, cell->number);
     text_char(&database->cell, '\0');
     return sqlite3_bind_text(statement, index, database->cell.data, -1, SQLITE_TRANSIENT);
 }
 
-int64_t database_run(struct database *database, const char *statement, const struct cell *cells,
-                     size_t count)
+static void write_row(void *context, void *item)
 {
+    struct database *database = context;
+    struct row *row = item;
     sqlite3_stmt *prepared =
-        check(database, SQLITE_OK) ? prepare(database, statement, count) : NULL;
+        check(database, SQLITE_OK) ? prepare(database, row->statement, row->count) : NULL;
     if (!prepared)
-        return 0;
-    for (size_t i = 0; i < count; i++)
-        check(database, bind(database, prepared, (int)i + 1, &cells[i]));
+        return;
+    const char *text = (const char *)(row->cells + row->count);
+    for (size_t i = 0; i < row->count; i++) {
+        struct cell *cell = &row->cells[i];
+        if (cell->text) {
+            cell->text = text;
+            text += cell->number;
+        }
+        check(database, bind(database, prepared, (int)i + 1, cell));
+    }
     check(database, sqlite3_step(prepared));
     sqlite3_reset(prepared);
-    return sqlite3_last_insert_rowid(database->connection);
+}
+
+struct database *database_new(struct text *out, const char *path, const char *schema,
+                              struct error *error)
+{
+    struct database *database = NEW(struct database);
+    *database = (struct database){.out = out, .temporary = -1};
+    database->conveyor = conveyor_new(write_row, database);
+    char *file = choose_file(database, path);
+    if (check(database, SQLITE_OK) &&
+        check(database, sqlite3_open_v2(file, &database->connection,
+                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
+        check(database, sqlite3_exec(database->connection, schema, NULL, NULL, NULL));
+    if (database->temporary >= 0)
+        unlink(file);
+    free(file);
+    *error = database->failure;
+    return database;
+}
+
+void database_run(struct database *database, const char *statement, struct cell *cells,
+                  size_t count)
+{
+    size_t size = sizeof(struct row) + count * sizeof *cells;
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].text)
+            size += cells[i].number = (int64_t)strlen(cells[i].text);
+    struct row *row = conveyor_add(database->conveyor, size);
+    *row = (struct row){statement, count};
+    char *text = mempcpy(row->cells, cells, count * sizeof *cells);
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].text)
+            text = mempcpy(text, cells[i].text, cells[i].number);
 }
 
 static bool copy_out(struct database *database)
@@ -111,6 +143,7 @@ static bool copy_out(struct database *database)
 
 bool database_finish(struct database *database, struct error *error)
 {
+    conveyor_drain(database->conveyor);
     bool is_whole =
         check(database, SQLITE_OK) &&
         check(database, sqlite3_exec(database->connection, "COMMIT", NULL, NULL, NULL)) &&
@@ -126,6 +159,7 @@ static void finalize(void *statement)
 
 void database_free(struct database *database)
 {
+    conveyor_free(database->conveyor);
     map_clear(&database->statements, finalize);
     sqlite3_close(database->connection);
     if (database->temporary >= 0)

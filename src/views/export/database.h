@@ -31,7 +31,6 @@ struct cell {
         CELL_SAFE_TEXT, 0, value \
     }
 
-/* Gives the rowid of the last row that was inserted. */
 #define DATABASE_RUN(database, statement, ...)                      \
     database_run(database, statement, (struct cell[]){__VA_ARGS__}, \
                  COUNT_OF(((struct cell[]){__VA_ARGS__})))
@@ -43,9 +42,9 @@ struct database;
 struct database *database_new(struct text *out, const char *path, const char *schema,
                               struct error *error);
 /* `statement` is a string constant: SQL with a ? for each cell, or the name of a table to which
- * the cells are added as a row. */
-int64_t database_run(struct database *database, const char *statement, const struct cell *cells,
-                     size_t count);
+ * the cells are added as a row. A table's rowids count from 1. */
+void database_run(struct database *database, const char *statement, struct cell *cells,
+                  size_t count);
 bool database_finish(struct database *database, struct error *error);
 void database_free(struct database *database);
 

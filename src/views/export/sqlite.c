@@ -14,6 +14,7 @@ struct tables {
     struct database *database;
     struct map processes, allocations; /* their rows, by their addresses */
     struct map places, locations;      /* rows, by a place's address and by its frame */
+    uintptr_t allocation_rows;
     struct memo keys;
     struct text texts[3];
 };
@@ -51,11 +52,12 @@ static uintptr_t row_of_place(struct tables *tables, const struct place *place)
     text_frame(&key, frame);
     void **row = map_slot(&tables->locations, key.data, key.size);
     text_free(&key);
-    if (!*row)
-        *row = (void *)(intptr_t)DATABASE_RUN(tables->database, "locations", {0}, TEXT(frame->file),
-                                              NUMBER_IF(frame->line, frame->line),
-                                              TEXT(frame->function), TEXT(frame->module),
-                                              TEXT(place->source));
+    if (!*row) {
+        *row = (void *)map_count(&tables->locations);
+        DATABASE_RUN(tables->database, "locations", {0}, TEXT(frame->file),
+                     NUMBER_IF(frame->line, frame->line), TEXT(frame->function),
+                     TEXT(frame->module), TEXT(place->source));
+    }
     return (uintptr_t)(*known = *row);
 }
 
@@ -135,10 +137,10 @@ static void add_allocation(struct tables *tables, struct object *object, uint64_
     text_object(scratch(tables, 0), object);
     text_hex(scratch(tables, 1), object->handle);
     const char *name = string_of(&tables->texts[0]), *address = string_of(&tables->texts[1]);
-    *map_slot_number(&tables->allocations, (uintptr_t)object) = (void *)(intptr_t)DATABASE_RUN(
-        tables->database, "allocations", SAFE_TEXT(name),
-        SAFE_TEXT(memory_kind_names[object->memory.kind]), SAFE_TEXT(address),
-        NUMBER_IF(object->memory.size, object->memory.size), NUMBER(call), {0});
+    *map_slot_number(&tables->allocations, (uintptr_t)object) = (void *)++tables->allocation_rows;
+    DATABASE_RUN(tables->database, "allocations", SAFE_TEXT(name),
+                 SAFE_TEXT(memory_kind_names[object->memory.kind]), SAFE_TEXT(address),
+                 NUMBER_IF(object->memory.size, object->memory.size), NUMBER(call), {0});
 }
 
 static void end_allocation(struct tables *tables, const struct object *object, uint64_t call)
