@@ -20,13 +20,28 @@ static struct chunk map_part(int file, size_t offset, size_t size)
         mmap(NULL, lead + size, PROT_READ, MAP_SHARED, file, (off_t)(offset - lead));
     if (pages == MAP_FAILED)
         return (struct chunk){0};
-    return (struct chunk){(const struct chunk_header *)(pages + lead), size};
+    return (struct chunk){(const struct chunk_header *)(pages + lead), size, false};
+}
+
+/* However many threads a recording has, the copies take little memory. */
+enum { COPY_LIMIT = 6 };
+static __thread unsigned copies;
+
+struct chunk chunk_new_copy(size_t room)
+{
+    if (copies == COPY_LIMIT)
+        return (struct chunk){0};
+    copies++;
+    return (struct chunk){memory_resize(NULL, room, 1), 0, true};
 }
 
 void chunk_unmap(struct chunk *chunk)
 {
     size_t lead = page_offset((uintptr_t)chunk->header);
-    if (chunk->header)
+    copies -= chunk->is_copy && copies;
+    if (chunk->is_copy)
+        free((void *)chunk->header);
+    else if (chunk->header)
         munmap((char *)chunk->header - lead, lead + chunk->size);
     *chunk = (struct chunk){0};
 }

@@ -8,6 +8,7 @@
 struct chunk {
     const struct chunk_header *header;
     uint32_t size; /* of what is mapped, which a damaged header may overstate */
+    bool is_copy;  /* it lies in memory of its own */
 };
 
 /* All zero is before the first chunk. */
@@ -21,6 +22,8 @@ const char *chunk_find_fault(const struct chunk_header *header, enum chunk_encod
 struct chunk chunk_map(struct process *process, struct chunk_place place);
 /* The chunk at `place` or the first after it, if there is one yet. Moves `place` past it. */
 struct chunk chunk_map_next(struct process *process, struct chunk_place *place);
+/* Room for the plain copy of a packed one, with a size of 0; none if there are enough of those. */
+struct chunk chunk_new_copy(size_t room);
 void chunk_unmap(struct chunk *chunk);
 /* The bytes of all its segments, as they are stored. */
 uint64_t chunks_size(const struct process *process);

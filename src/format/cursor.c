@@ -33,25 +33,18 @@ void cursor_free(struct cursor *cursor)
 
 static bool unpack(struct cursor *cursor)
 {
-    const uint8_t *packed = (const uint8_t *)cursor->chunk.header + cursor->next_block;
-    size_t left = cursor->chunk.size - cursor->next_block;
-    struct block_header block;
-    if (left < sizeof block)
-        return false;
-    memcpy(&block, packed, sizeof block);
-    if (block.packed_size > left - sizeof block || !block_room(&block) ||
-        cursor->passed + block.size > cursor->chunk.header->size)
+    struct block block;
+    if (!block_find(&cursor->chunk, &cursor->next_block, cursor->passed, &block))
         return false;
     if (!cursor->borrows_block)
         free(cursor->block);
-    cursor->block = memory_resize(NULL, block_room(&block), 1);
+    cursor->block = memory_resize(NULL, block.room, 1);
     cursor->borrows_block = false;
     cursor->at = cursor->end = (const uint8_t *)cursor->block;
-    if (!block_unpack(&block, packed + sizeof block, cursor->block))
+    if (!block_unpack(&block, cursor->block))
         return false;
-    cursor->end += block.size;
-    cursor->passed += block.size;
-    cursor->next_block += sizeof block + block.packed_size;
+    cursor->end += block.header.size;
+    cursor->passed += block.header.size;
     return true;
 }
 

@@ -9,7 +9,6 @@
 #include <zstd.h>
 
 #include "base/array.h"
-#include "format/chunks.h"
 
 enum {
     /* A block ends after an exit once it is this large, so that few calls span two. */
@@ -24,8 +23,6 @@ typedef const uint32_t *record_models[1 << MODEL_BITS];
 
 static inline const uint32_t *exchange_model(record_models models, const uint32_t *record)
 {
-    if (record_size(record[0]) == RECORD_TIMED_HEAD)
-        return NULL;
     const uint32_t **slot = &models[record[0] * 0x9e3779b1 >> (32 - MODEL_BITS)], *model = *slot;
     *slot = record;
     return model && model[0] == record[0] ? model : NULL;
@@ -36,11 +33,20 @@ static inline bool is_timed(uint32_t head)
     return head >> RECORD_KIND_SHIFT >= RECORD_FIRST_TIMED;
 }
 
-size_t block_room(const struct block_header *block)
+static size_t block_room(const struct block_header *block)
 {
-    bool is_sound = block->size <= BLOCK_LIMIT && block->size % RECORD_WORD == 0 &&
-                    block->times <= block->size / RECORD_TIMED_HEAD;
-    return is_sound ? block->size + (size_t)TIME_BYTES * block->times : 0;
+    return block->size + (size_t)TIME_BYTES * block->times;
+}
+
+typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+
+static inline void subtract_words(uint32_t *out, const uint32_t *from, const uint32_t *less,
+                                  size_t count)
+{
+    for (; count >= 4; count -= 4, out += 4, from += 4, less += 4)
+        *(four *)out = *(const four *)from - *(const four *)less;
+    while (count--)
+        out[count] = from[count] - less[count];
 }
 
 /* Times are noise among the rest, so their steps go after the records, a byte of each at a time. */
@@ -52,11 +58,13 @@ static void take_differences(const struct block_header *block, const uint32_t *r
     const uint32_t *end = record + block->size / RECORD_WORD;
     for (uint32_t words, time = 0; record < end; record += words, out += words) {
         words = record_size(record[0]) / RECORD_WORD;
-        const uint32_t *model = exchange_model(models, record);
+        const uint32_t *model = words > 2 ? exchange_model(models, record) : NULL;
         out[0] = record[0];
         out[1] = is_timed(record[0]) ? 0 : record[1];
-        for (uint32_t i = 2; i < words; i++)
-            out[i] = record[i] - (model ? model[i] : 0);
+        if (model)
+            subtract_words(out + 2, record + 2, model + 2, words - 2);
+        else if (words > 2)
+            memcpy(out + 2, record + 2, (words - 2) * sizeof *out);
         if (!is_timed(record[0]))
             continue;
         for (size_t byte = 0; byte < TIME_BYTES; byte++)
@@ -68,31 +76,34 @@ static void take_differences(const struct block_header *block, const uint32_t *r
 
 static inline void add_words(uint32_t *sum, const uint32_t *more, size_t count)
 {
-    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef uint32_t two __attribute__((vector_size(8), aligned(4), may_alias));
     for (; count >= 4; count -= 4, sum += 4, more += 4)
         *(four *)sum += *(const four *)more;
-    for (size_t i = 0; i < count; i++)
-        sum[i] += more[i];
+    if (count & 1)
+        sum[count - 1] += more[count - 1];
+    if (count & 2)
+        *(two *)sum += *(const two *)more;
 }
 
 static bool add_differences(const struct block_header *block, uint32_t *record)
 {
     record_models models = {0};
-    const uint32_t *end = record + block->size / RECORD_WORD;
     const size_t times = block->times;
-    const uint8_t *steps = (const uint8_t *)end, *last = steps + times;
-    for (uint32_t words, time = 0; record < end; record += words) {
-        words = record_size(record[0]) / RECORD_WORD;
-        if (words < 2 || words > end - record || (is_timed(record[0]) && steps == last))
+    const uint8_t *steps = (const uint8_t *)record + block->size, *last = steps + times;
+    uint32_t time = 0;
+    for (size_t words, left = block->size / RECORD_WORD; left; left -= words, record += words) {
+        const uint32_t head = record[0], *model;
+        if ((words = record_size(head) / RECORD_WORD) > left || words < 2)
             return false;
-        const uint32_t *model = exchange_model(models, record);
-        if (model)
+        if (words > 2 && (model = exchange_model(models, record)))
             add_words(record + 2, model + 2, words - 2);
-        if (is_timed(record[0])) {
-            record[1] = time += steps[0] | steps[times] << 8 | steps[2 * times] << 16 |
-                                (uint32_t)steps[3 * times] << 24;
-            steps++;
-        }
+        if (!is_timed(head))
+            continue;
+        if (steps == last)
+            return false;
+        record[1] = time += steps[0] | steps[times] << 8 | steps[2 * times] << 16 |
+                            (uint32_t)steps[3 * times] << 24;
+        steps++;
     }
     return true;
 }
@@ -122,12 +133,27 @@ static ZSTD_DCtx *own_decompressor(void)
     return decompressor;
 }
 
-bool block_unpack(const struct block_header *block, const void *packed, uint32_t *records)
+bool block_find(const struct chunk *chunk, uint32_t *place, uint32_t passed, struct block *block)
 {
-    size_t room = block_room(block);
-    return ZSTD_decompressDCtx(own_decompressor(), records, room, packed, block->packed_size) ==
-               room &&
-           add_differences(block, records);
+    const struct block_header *header = &block->header;
+    const uint8_t *start = (const uint8_t *)chunk->header + *place;
+    size_t left = chunk->size - *place;
+    if (left < sizeof *header)
+        return false;
+    memcpy(&block->header, start, sizeof *header);
+    block->frame = start + sizeof *header;
+    block->room = block_room(header);
+    *place += sizeof *header + header->packed_size;
+    return header->packed_size <= left - sizeof *header && header->size <= BLOCK_LIMIT &&
+           header->size % RECORD_WORD == 0 && header->times <= header->size / RECORD_TIMED_HEAD &&
+           passed + header->size <= chunk->header->size;
+}
+
+bool block_unpack(const struct block *block, uint32_t *records)
+{
+    return ZSTD_decompressDCtx(own_decompressor(), records, block->room, block->frame,
+                               block->header.packed_size) == block->room &&
+           add_differences(&block->header, records);
 }
 
 struct packer {

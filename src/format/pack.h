@@ -3,18 +3,23 @@
 #ifndef FORMAT_PACK_H
 #define FORMAT_PACK_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "format/layout.h"
+#include "format/chunks.h"
 
 /* From one open file to another, which is empty. Nothing may write to the segment any more. False,
  * with errno, if it cannot be written, or is damaged and so best left as it is. */
 bool segment_pack(int from, int to);
 
-/* The bytes that block_unpack needs for it; 0 if its header cannot be right. */
-size_t block_room(const struct block_header *block);
-/* `packed` is what follows its header. False if that is damaged. */
-bool block_unpack(const struct block_header *block, const void *packed, uint32_t *records);
+struct block {
+    struct block_header header;
+    const void *frame;
+    size_t room; /* that block_unpack needs: its records, and at most BLOCK_SCRATCH_LIMIT more */
+};
+
+enum { BLOCK_SCRATCH_LIMIT = 1 << 20 };
+
+/* The block at this place of a packed chunk, which it then moves on. `passed` of the chunk's plain
+ * bytes lie before it. Both return false if it is damaged. */
+bool block_find(const struct chunk *chunk, uint32_t *place, uint32_t passed, struct block *block);
+bool block_unpack(const struct block *block, uint32_t *records);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "format/ahead.h"
 #include "format/stream.h"
 
 enum {
@@ -17,6 +18,7 @@ struct part {
     struct process *process;
     struct chunk_place place;
     struct chunk found;
+    struct ahead *ahead;  /* of `found`; may be NULL */
     struct map lanes;     /* by thread number */
     size_t queued;        /* its lanes in the heap */
     uint64_t size, given; /* bytes: of its files when it was found, and of its lanes' chunks */
@@ -120,8 +122,10 @@ static void queue_part(struct reader *reader, struct part *part)
 {
     if (part->is_queued || part->has_ended)
         return;
-    if (!part->found.header && !part->is_drained)
+    if (!part->found.header && !part->is_drained) {
         part->found = chunk_map_next(part->process, &part->place);
+        part->ahead = ahead_start(&part->found);
+    }
     part->is_drained = part->is_final && !part->found.header;
     int64_t time = INT64_MIN;
     if (!part->has_begun || part->gap_told != part->process->kept_from)
@@ -134,6 +138,21 @@ static void queue_part(struct reader *reader, struct part *part)
     heap_push(reader, (struct turn){time, part, NULL});
 }
 
+static struct chunk take_found(struct part *part)
+{
+    struct chunk chunk = part->found;
+    ahead_finish(part->ahead, &chunk);
+    part->found = (struct chunk){0};
+    part->ahead = NULL;
+    return chunk;
+}
+
+static void drop_found(struct part *part)
+{
+    struct chunk chunk = take_found(part);
+    chunk_unmap(&chunk);
+}
+
 static void give_chunk_to_thread(struct reader *reader, struct part *part)
 {
     struct lane **slot = (struct lane **)map_slot_number(&part->lanes, part->found.header->thread);
@@ -142,9 +161,8 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
         *slot = NEW(struct lane);
         **slot = (struct lane){part, stream_new(part->process, part->found.header), false};
     }
-    stream_add_chunk((*slot)->stream, part->found);
     part->given += part->found.size;
-    part->found = (struct chunk){0};
+    stream_add_chunk((*slot)->stream, take_found(part));
     queue_lane(reader, *slot);
 }
 
@@ -210,7 +228,7 @@ static void cut_off(struct reader *reader, struct turn *top)
         stream_close(top->lane->stream);
         reader->top_is_spent = true;
     } else {
-        chunk_unmap(&top->part->found);
+        drop_found(top->part);
         top->part->is_drained = true;
     }
     top->time = INT64_MIN;
@@ -398,9 +416,10 @@ static uint64_t bytes_read(const struct part *part)
     struct lane *lane;
     MAP_EACH(lane, &part->lanes) {
         const struct cursor *cursor = &lane->stream->cursor;
-        if (lane->is_queued && cursor->chunk.header)
-            read -=
-                cursor->block ? cursor->chunk.size - cursor->next_block : cursor->end - cursor->at;
+        const struct chunk_header *header = cursor->chunk.header;
+        if (lane->is_queued && header)
+            read -= (uint64_t)(header->packed_size ? header->packed_size : header->size) *
+                    (header->size - cursor_offset(cursor)) / header->size;
     }
     return part->has_ended || read > part->size ? part->size : read;
 }
@@ -419,7 +438,7 @@ void reader_free(struct reader *reader)
 {
     ARRAY_EACH(part, reader->parts) {
         map_clear(&(*part)->lanes, lane_free);
-        chunk_unmap(&(*part)->found);
+        drop_found(*part);
         free(*part);
     }
     ARRAY_FREE(reader->parts);

@@ -129,9 +129,11 @@ static void count_plain_calls(struct observer *observer, const struct plain_call
 {
     struct summary *summary = (struct summary *)observer;
     struct budget_keeper *keeper = keeper_of(summary, plain->process);
+    struct call_row *row = NULL;
     for (const struct plain_call *call = plain->calls, *end = call + plain->count; call < end;
          call++) {
-        struct call_row *row = summary_call_row(summary, call->function);
+        if (!row || call->function != call[-1].function)
+            row = summary_call_row(summary, call->function);
         row->count++;
         row->errors += call->failed;
         histogram_add(&row->times, call->end - call->begin);
