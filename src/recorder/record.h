@@ -75,7 +75,7 @@ INLINE void record_store(struct record record, size_t offset, const void *value,
 
 INLINE void record_publish(struct recorded_thread *thread, struct record record, uint32_t kind)
 {
-    /* Release, paired with the acquire in the reader's stream_head. */
+    /* Release, paired with the acquire in the reader's cursor_head. */
     __atomic_store_n((uint32_t *)record.start, record_head(kind, record.end - record.start),
                      __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -13,7 +13,7 @@
  * writing a record comes to thread_make_room, which counts the call as lost. */
 #define CURSOR_BUSY ((uint8_t *)(UINTPTR_MAX / 2))
 
-enum { THREAD_SCRATCH_SIZE = 5 << 10, THREAD_FOLD_SLOTS = 32 };
+enum { THREAD_SCRATCH_SIZE = 5 << 10, THREAD_FOLD_SLOTS = 32, THREAD_MEMOS = 64 };
 
 /* In the child of a fork this is zero, so there is no room, and no call has to check for one. */
 struct recorded_thread {
@@ -26,6 +26,11 @@ struct recorded_thread {
     uint32_t number, chunks;
     uint32_t losses;                               /* since it last had a chunk */
     struct record_count *folds[THREAD_FOLD_SLOTS]; /* fold.h; they lie in `chunk` */
+    /* What a hook last looked up. After a framework's own work each further page costs a miss. */
+    struct thread_memo {
+        uint64_t key;
+        const void *value;
+    } memos[THREAD_MEMOS];
     struct readable_pages pages;
     uint64_t scratch[THREAD_SCRATCH_SIZE / 8]; /* for a hook's own state */
 };

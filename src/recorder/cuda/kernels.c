@@ -96,7 +96,7 @@ __attribute__((noinline)) static const struct layout *learn_once(uint64_t kernel
         set_add(&kernels, hash_mix(0, kernel), (uint64_t)known);
     if (known && known->epoch != now) {
         __atomic_store_n(&known->layout, learn(kernel), __ATOMIC_RELEASE);
-        /* Release, paired with the acquire in cuda_see_kernel. */
+        /* Release, paired with the acquire in look_up. */
         __atomic_store_n(&known->epoch, now, __ATOMIC_RELEASE);
     }
     const struct layout *layout = known ? known->layout : NULL;
@@ -105,15 +105,30 @@ __attribute__((noinline)) static const struct layout *learn_once(uint64_t kernel
     return layout;
 }
 
-HOT void cuda_see_kernel(uint64_t *local, uint64_t kernel)
+static const struct layout *look_up(uint64_t kernel, uint64_t now)
 {
-    uint64_t now = 1 + __atomic_load_n(&forgettings, __ATOMIC_RELAXED);
     struct known_kernel *known = (struct known_kernel *)set_find(&kernels, hash_mix(0, kernel));
     /* Acquire, paired with the release in learn_once. */
     if (known && __atomic_load_n(&known->epoch, __ATOMIC_ACQUIRE) == now)
-        local[0] = (uint64_t)__atomic_load_n(&known->layout, __ATOMIC_ACQUIRE);
-    else if (kernel)
-        local[0] = (uint64_t)learn_once(kernel, now);
+        return __atomic_load_n(&known->layout, __ATOMIC_ACQUIRE);
+    return kernel ? learn_once(kernel, now) : NULL;
+}
+
+__attribute__((noinline)) static const struct layout *remember(uint64_t key, uint64_t kernel,
+                                                               uint64_t now)
+{
+    const struct layout *layout = look_up(kernel, now);
+    if (thread_scratch())
+        this_thread->memos[key % THREAD_MEMOS] = (struct thread_memo){key, layout};
+    return layout;
+}
+
+HOT void cuda_see_kernel(uint64_t *local, uint64_t kernel)
+{
+    uint64_t now = 1 + __atomic_load_n(&forgettings, __ATOMIC_RELAXED),
+             key = hash_mix(hash_mix(0, now), kernel);
+    const struct thread_memo *memo = &this_thread->memos[key % THREAD_MEMOS];
+    local[0] = (uint64_t)(memo->key == key ? memo->value : remember(key, kernel, now));
 }
 
 void cuda_forget_kernels(void)
