@@ -40,7 +40,7 @@ struct ahead *ahead_start(const struct chunk *chunk)
     if (!chunk->header || chunk->header->encoding != ENCODING_PACKED ||
         chunk->header->used < SEGMENT_SIZE / 2 || !has_other_core())
         return NULL;
-    struct chunk plain = chunk_new_copy(chunk->header->size + BLOCK_SCRATCH_LIMIT);
+    struct chunk plain = chunk_new_copy(chunk->header->size);
     if (!plain.header)
         return NULL;
     struct ahead *ahead = NEW(struct ahead);

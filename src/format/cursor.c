@@ -38,7 +38,7 @@ static bool unpack(struct cursor *cursor)
         return false;
     if (!cursor->borrows_block)
         free(cursor->block);
-    cursor->block = memory_resize(NULL, block.room, 1);
+    cursor->block = memory_resize(NULL, block.header.size, 1);
     cursor->borrows_block = false;
     cursor->at = cursor->end = (const uint8_t *)cursor->block;
     if (!block_unpack(&block, cursor->block))

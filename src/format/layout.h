@@ -230,9 +230,15 @@ struct packed_place {
 
 /* A packed chunk's records lie in blocks. Each is this, unaligned, and one frame of Zstandard. */
 struct block_header {
-    uint32_t packed_size; /* of the frame */
-    uint32_t size;        /* of its records */
-    uint32_t times;       /* how many of them are timed */
+    uint32_t packed_size;    /* of the frame */
+    uint32_t size;           /* of its records */
+    uint32_t records, times; /* how many those are, and how many of them are timed */
+    uint32_t groups;
+};
+
+/* The frame starts with one of these for each head among the records. */
+struct block_group {
+    uint32_t head, count;
 };
 
 /* A record is a whole number of 4-byte words. The first, its head, has its length in words and

@@ -12,10 +12,7 @@ bool segment_pack(int from, int to);
 struct block {
     struct block_header header;
     const void *frame;
-    size_t room; /* that block_unpack needs: its records, and at most BLOCK_SCRATCH_LIMIT more */
 };
-
-enum { BLOCK_SCRATCH_LIMIT = 1 << 20 };
 
 /* The block at this place of a packed chunk, which it then moves on. `passed` of the chunk's plain
  * bytes lie before it. Both return false if it is damaged. */
