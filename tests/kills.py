@@ -23,7 +23,9 @@ from support import TIMEOUT, XPUTRACE, compile_program, pocl_environment, starte
 COMMANDS = (
     ("record", "-o", "trace"),
     ("record", "-o", "trace", "--stacks=all"),
+    ("record", "-o", "trace", "--job", "kills"),
     ("check", "--keep", "trace"),
+    ("check", "--keep", "trace", "--halt-on-error"),
     ("log", "--keep", "trace", "-o", "/dev/null"),
     ("summary",),
 )
@@ -108,10 +110,12 @@ def check_files(env):
 def play(seed, program, tally):
     chance = random.Random(seed)
     command, victim, moment = (chance.choice(each) for each in (COMMANDS, VICTIMS, MOMENTS))
-    count = chance.choice([100, 3000, 50_000])
+    count = chance.choice([100] if "--halt-on-error" in command else [100, 3000, 50_000])
     Path("progress").write_bytes(bytes(mmap.PAGESIZE))
     os.mkdir("temporary")
     env = pocl_environment(TMPDIR=Path("temporary").resolve())
+    if "--job" in command:
+        env["OMPI_COMM_WORLD_RANK"] = "1"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with (
         open("progress", "r+b") as file,
