@@ -58,12 +58,15 @@ def wild_calls():
 @pytest.mark.parametrize("environment", [pocl_environment, sycl_environment])
 def test_each_function_refuses_wild_arguments_as_it_does_untraced(environment):
     program, lines = compile_program("opencl_any_call.c"), list(wild_calls())
-    alone = run(program, input="\n".join(lines), env=environment()).stdout.split()
-    refused = [each for each in zip(lines, alone, strict=True) if each[1].startswith("-")]
-    lines = [line for line, _ in refused]
-    traced = record("trace", program, input="\n".join(lines), env=environment()).stdout.split()
-    assert list(zip(lines, traced, strict=True)) == refused
-    names = {line.split()[0] for line in lines}
+    first = run(program, input="\n".join(lines), env=environment()).stdout.split()
+    lines = [line for line, status in zip(lines, first, strict=True) if status.startswith("-")]
+    # A refused call may still change the runtime, so both runs make the same calls.
+    options = {"input": "\n".join(lines), "env": environment()}
+    alone, traced = run(program, **options).stdout, record("trace", program, **options).stdout
+    outcomes = zip(lines, alone.split(), traced.split(), strict=True)
+    refused = [(line, own, other) for line, own, other in outcomes if own.startswith("-")]
+    assert [each for each in refused if each[1] != each[2]] == []
+    names = {line.split()[0] for line, _, _ in refused}
     assert len(names) > 120
     assert names <= {call["name"] for call in calls("trace")}
     assert "damaged" not in xputrace("check", "trace", status=None).stderr
