@@ -48,8 +48,12 @@ struct process *process_open(struct recording *recording, const char *name)
 
 void process_refresh(struct process *process)
 {
+    uint64_t dropped = process->control.dropped_calls;
     if (process->is_running)
         read_control(process);
+    /* The calls that were skipped are the first to be deleted, and must not count twice. */
+    uint64_t deleted = process->control.dropped_calls - dropped;
+    process->calls_skipped -= deleted < process->calls_skipped ? deleted : process->calls_skipped;
 }
 
 void process_note_damage(struct process *process, const char *cause)

@@ -55,7 +55,7 @@ static candidate_list list_oldest_first(const ward_list *wards, uint64_t latest_
     candidate_list list = {0};
     ARRAY_EACH(ward, *wards)
         ARRAY_EACH(segment, (*ward)->segments)
-            if (segment->state != SEGMENT_OPEN && segment->end <= latest_end)
+            if (segment->state != SEGMENT_OPEN && !segment->errand && segment->end <= latest_end)
                 ARRAY_PUSH(list, (struct candidate){*ward, segment->number, segment->end});
     ARRAY_SORT(list, compare_ends);
     return list;

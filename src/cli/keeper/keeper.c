@@ -16,12 +16,14 @@ enum {
     LONGEST_REST = 250,
     COPY_PERIOD = 10 * 1000,
     RETRY_PERIOD = 5 * 1000,
-    /* A rest is so many times as long as the round before it. */
+    /* A rest is so many times as long as the look before it. */
     REST = 10,
     /* In bytes. For each backlog of this size, one more thread packs at the program's priority. */
     BACKLOG_STEP = 8 * SEGMENT_SIZE,
     DISPOSABLE_BACKLOG = 256 << 20,
     SMALL_SEGMENT = 128 << 10,
+    FEW_HANDS = 4,
+    MOST_HANDS = 64,
 };
 
 struct keeper {
@@ -32,7 +34,7 @@ struct keeper {
     file_names processes; /* of those that were let go */
     struct background background;
     unsigned cores, errands[PACE_AT_ONCE + 1];
-    uint64_t next_copy;
+    uint64_t next_round, next_copy;
     bool is_finishing;
 };
 
@@ -41,20 +43,26 @@ static uint64_t now(void)
     return clock_nanoseconds(CLOCK_MONOTONIC) / MILLISECOND;
 }
 
+/* With thousands of processes this is slow, so a rest follows it. */
 static void look(struct keeper *keeper)
 {
+    uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     struct recording *family = keeper->plan.family;
     family_find(family);
     ARRAY_EACH(process, family->processes) {
         struct ward *ward = NEW(struct ward);
         *ward = (struct ward){.process = *process,
-                              .home = keeper->buffer ? NULL : memory_string((*process)->folder),
-                              .counts_calls = keeper->plan.max_size > 0};
+                              .home = keeper->buffer ? NULL : memory_string((*process)->folder)};
         ARRAY_PUSH(keeper->wards, ward);
     }
     family->processes.count = 0;
     ARRAY_EACH(ward, keeper->wards)
         ward_look(*ward);
+    uint64_t rest = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) * REST / MILLISECOND;
+    keeper->next_round = now() + (rest < LONGEST_REST ? rest : LONGEST_REST);
+    ARRAY_EACH(ward, keeper->wards)
+        if (keeper->plan.max_size)
+            ward_count_calls(*ward);
 }
 
 static void put_off(const struct keeper *keeper, struct segment *segment)
@@ -112,12 +120,20 @@ static uint64_t end_errands(struct keeper *keeper)
     return backlog;
 }
 
-/* How many threads may pack at the program's own priority. */
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* How many threads may pack at the program's own priority. There may be more than cores: that is
+ * how they get the share of a busy machine at which the backlog stops growing. What they are
+ * packing cannot be dropped, so a small flight recorder has few, and has them early. */
 static unsigned count_hands(const struct keeper *keeper, uint64_t backlog)
 {
-    uint64_t share = keeper->plan.max_size / 8;
-    uint64_t hands = backlog / (share && share < BACKLOG_STEP ? share : BACKLOG_STEP);
-    return keeper->is_finishing || hands > keeper->cores ? keeper->cores : hands;
+    uint64_t share = keeper->plan.max_size ? keeper->plan.max_size / 8 : UINT64_MAX;
+    return clamp(backlog / clamp(share, SEGMENT_SIZE / 2, BACKLOG_STEP),
+                 keeper->is_finishing ? keeper->cores : 0,
+                 clamp(share / SEGMENT_SIZE, FEW_HANDS, MOST_HANDS));
 }
 
 /* False if the segment must wait for its turn. */
@@ -261,15 +277,9 @@ static long make_round(struct keeper *keeper)
 static void *keep(void *context)
 {
     struct keeper *keeper = context;
-    uint64_t rested = 0;
-    for (long pause = QUIET_PAUSE; background_wait(&keeper->background, pause);) {
-        if ((pause = (long)(rested - now())) > 0)
-            continue;
-        uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-        pause = make_round(keeper);
-        uint64_t rest = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) * REST / MILLISECOND;
-        rested = now() + (rest < LONGEST_REST ? rest : LONGEST_REST);
-    }
+    for (long pause = QUIET_PAUSE; background_wait(&keeper->background, pause);)
+        if ((pause = (long)(keeper->next_round - now())) <= 0)
+            pause = make_round(keeper);
     return NULL;
 }
 
@@ -277,7 +287,7 @@ struct keeper *keeper_start(struct keeper_plan plan)
 {
     struct keeper *keeper = NEW(struct keeper);
     keeper->plan = plan;
-    keeper->cores = background_cores();
+    keeper->cores = clamp(background_cores(), 1, MOST_HANDS);
     keeper->buffer = strcmp(plan.family->path, plan.folder) != 0 ? plan.family->path : NULL;
     keeper->launch_copy = memory_format("%s/%s", plan.folder, plan.family->launches.items[0]->name);
     if (keeper->buffer)

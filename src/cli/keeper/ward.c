@@ -59,21 +59,17 @@ static bool find_segment(struct ward *ward)
     return is_found;
 }
 
-static uint64_t count_in_chunk(const struct process *process, const struct chunk_header *chunk)
+/* At RECORD_COUNT, `tally` has the calls that such records stand for. */
+static void tally_kinds(const struct chunk_header *chunk, uint64_t tally[RECORD_KINDS])
 {
-    uint64_t calls = 0;
     const uint8_t *at = (const uint8_t *)(chunk + 1), *end = (const uint8_t *)chunk + chunk->size;
     for (uint32_t size; at < end; at += size) {
         uint32_t head = *(const uint32_t *)at, kind = head >> RECORD_KIND_SHIFT;
         if (!(size = record_size(head)) || size > end - at)
             break;
-        const struct function *entered = kind % 2 ? NULL : process_function(process, kind);
-        if (kind == RECORD_COUNT && size >= sizeof(struct record_count))
-            calls += ((const struct record_count *)at)->count;
-        else
-            calls += entered && !entered->is_note;
+        bool is_count = kind == RECORD_COUNT && size >= sizeof(struct record_count);
+        tally[kind] += is_count ? ((const struct record_count *)at)->count : 1;
     }
-    return calls;
 }
 
 static uint64_t count_calls(struct process *process, int file, size_t size)
@@ -81,14 +77,20 @@ static uint64_t count_calls(struct process *process, int file, size_t size)
     const uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0);
     if (bytes == MAP_FAILED)
         return 0;
-    uint64_t calls = 0;
-    process_learn(process);
+    uint64_t *tally = memory_zeroed(RECORD_KINDS, sizeof *tally);
     const struct chunk_header *chunk;
     for (size_t at = 0;
          at + sizeof *chunk <= size && is_sound(chunk = (const void *)(bytes + at), size - at);
          at += chunk->size)
-        calls += count_in_chunk(process, chunk);
+        tally_kinds(chunk, tally);
     munmap((void *)bytes, size);
+    process_learn(process);
+    uint64_t calls = tally[RECORD_COUNT];
+    for (uint32_t kind = RECORD_FIRST_TIMED; kind < RECORD_KINDS; kind += 2) {
+        const struct function *entered = tally[kind] ? process_function(process, kind) : NULL;
+        calls += entered && !entered->is_note ? tally[kind] : 0;
+    }
+    free(tally);
     return calls;
 }
 
@@ -118,11 +120,8 @@ static void inspect(struct ward *ward, struct segment *segment)
 {
     int file = open_segment(ward, segment);
     bool is_closed = ward->has_ended || segment->number < ward->segments_found;
-    if ((pass_left_chunks(ward, segment, file) && is_closed && file >= 0) || ward->has_ended) {
+    if ((pass_left_chunks(ward, segment, file) && is_closed && file >= 0) || ward->has_ended)
         segment->state = SEGMENT_FINISHED;
-        if (ward->counts_calls)
-            segment->calls = count_calls(ward->process, file, segment->size);
-    }
     if (file >= 0)
         close(file);
 }
@@ -138,6 +137,19 @@ void ward_look(struct ward *ward)
         if (segment->state == SEGMENT_OPEN)
             inspect(ward, segment);
     ward->table_size = file_size(ward->process->table.path);
+}
+
+void ward_count_calls(struct ward *ward)
+{
+    ARRAY_EACH(segment, ward->segments) {
+        if (segment->state != SEGMENT_FINISHED || segment->is_counted)
+            continue;
+        int file = open_segment(ward, segment);
+        segment->calls = count_calls(ward->process, file, segment->size);
+        segment->is_counted = true;
+        if (file >= 0)
+            close(file);
+    }
     if (ward->has_ended)
         process_retire(ward->process);
 }

@@ -18,7 +18,8 @@ struct segment {
     bool is_cut;         /* its process ended in one of its chunks */
     uint64_t size;       /* on the disk */
     uint64_t begin, end; /* ticks */
-    uint64_t calls;      /* only where the ward counts them */
+    bool is_counted;
+    uint64_t calls;
     struct errand *errand;
     uint64_t retry_time;   /* after a failure; on CLOCK_MONOTONIC */
     uint64_t *copy_hashes; /* of each block, while the recording has a plain copy from a buffer */
@@ -27,7 +28,7 @@ struct segment {
 struct ward {
     struct process *process;
     char *home; /* its folder in the recording; with a buffer, NULL until that is made */
-    bool counts_calls, has_ended;
+    bool has_ended;
     bool is_home; /* it is settled, and the recording has its last table and control page */
     uint32_t segments_found;
     ARRAY(struct segment) segments;
@@ -38,6 +39,8 @@ typedef ARRAY(struct ward *) ward_list;
 
 /* Finds new segments, and which are finished. */
 void ward_look(struct ward *ward);
+/* Of the finished segments, while they are still plain. */
+void ward_count_calls(struct ward *ward);
 /* Whether it has ended, and each of its segments is settled. */
 bool ward_is_settled(const struct ward *ward);
 /* Takes the segment out of the list. */
