@@ -1,24 +1,13 @@
 #include "cli/digest.h"
 
+#include "model/replay_alone.h"
+
 /* The findings follow it, then the summary, then the damage that was met. */
 struct head {
     uint64_t calls, calls_skipped, has_notes, is_damaged;
     uint64_t explaining_rules;
     uint64_t findings_size, summary_size;
 };
-
-static void replay_alone(struct process *process, struct observer *const *observers, size_t count,
-                         const char *apis)
-{
-    struct recording alone = *process->recording;
-    alone.processes.items = &process;
-    alone.processes.count = 1;
-    struct reader *reader = reader_new(&alone, false);
-    struct replay *replay = replay_new(reader, observers, count, apis);
-    replay_run(replay);
-    replay_free(replay);
-    reader_free(reader);
-}
 
 /* What the user has accepted is left out only once all findings are folded. */
 static struct checker *checker_of(struct digester *digester)
