@@ -67,8 +67,7 @@ static void before(struct check *check, const struct action *action)
         report(check, last);
     forget(check);
     const struct access *host = host_side(action);
-    if (host && is_blocking(action) && !action->queue->queue.is_out_of_order &&
-        !action->queue->is_earlier)
+    if (host && is_blocking(action) && !action->queue->queue.is_out_of_order)
         *last = (struct state){origin_of(action->call),
                                object_hold(action->queue),
                                action->call->thread->number,
