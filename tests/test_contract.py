@@ -30,8 +30,11 @@ from support import (
 
 # Each option is written with every value that it is promised to take.
 RUNNING = """--api=sycl,ur,opencl,cuda,level-zero --stacks=none|objects|commands|all
-    --no-device-times --no-fold --job=name --require-calls -o_out --output=out -h"""
-VIEWING = f"{RUNNING} --keep=kept"
+    --no-device-times --no-fold --job=name --require-calls -o_out --output=out -h --ranks=0,2-3
+    --delay=1.5|200ms --duration=10min --capture-range=step --paused --max-size=200M|1.5GiB
+    --no-compress --no-cache"""
+VIEWING = f"""{RUNNING} --keep=kept --pid=1,2 --tid=1 --function=clEnqueue* --class=memory,launch
+    --object=buffer#3 --from=1 --to=2s --failed --slower-than=1ms"""
 FRAMES = "--skip-frames=*lib* --own=*lib*"
 CHOOSING = f"""{VIEWING} {FRAMES} --enable=all|error|warning|advice|race --disable=race,advice
     --rcp-rules=empty --suppressions=empty --error-exitcode=3"""
@@ -41,7 +44,7 @@ METRICS = """calls|failed-calls|launches|kernel-time:gemm*>10%|transfers|bytes>1
     |peak-memory|wait-time|wall-time>5ms|steady-time|new-findings|new-errors|parting"""
 OPTIONS = {
     "run": FINDING,
-    "record": RUNNING,
+    "record": f"{RUNNING} --buffer-dir=.",
     "log": f"{VIEWING} -f --follow -v --verbose --addresses",
     "summary": f"""{VIEWING} {FRAMES} --format=text|json|csv -v --verbose
         --by=shape|size|device|queue|range|context""",
