@@ -22,7 +22,7 @@ ROUNDS = int(os.environ.get("XPUTRACE_DAMAGE_ROUNDS", "25"))
 @pytest.fixture(scope="module", params=["opencl", "sycl"])
 def whole(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole") / "recording"
-    options = ["--stacks=commands"]
+    options = ["--stacks=commands", "--no-compress"]
     if request.param == "opencl":
         record(folder, compile_program("opencl_known_work.c"), options=options)
     else:

@@ -80,9 +80,11 @@ static inline int64_t process_time(const struct process *process, uint64_t ticks
 /* The function that a timed record belongs to, or NULL. */
 static inline const struct function *process_function(const struct process *process, uint32_t kind)
 {
-    ARRAY_EACH(schema, process->schemas)
-        if (kind - (*schema)->first_kind < RECORD_KINDS_PER_SCHEMA)
-            return (*schema)->functions[(kind - (*schema)->first_kind) / 2];
+    for (size_t i = 0; i < process->schemas.count; i++) {
+        const struct process_schema *schema = process->schemas.items[i];
+        if (kind - schema->first_kind < RECORD_KINDS_PER_SCHEMA)
+            return schema->functions[(kind - schema->first_kind) / 2];
+    }
     return NULL;
 }
 

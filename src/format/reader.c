@@ -51,6 +51,9 @@ struct reader {
     ARRAY(struct part *) parts;
     ARRAY(struct turn) heap;
     bool top_is_spent; /* the last event came from the lane at the top */
+    /* Its stream, while no look at the heap is needed: up to this time. */
+    struct stream *running;
+    int64_t running_until;
     struct process *to_retire;
     struct plain_calls *plain; /* NULL unless it gathers them */
 };
@@ -264,6 +267,7 @@ __attribute__((noinline)) static bool gather_plain_calls(struct reader *reader)
     plain->process = top->part->process;
     while (stream_take_plain(top->lane->stream, plain, end_of_turn(reader))) {
         reader->top_is_spent = true;
+        reader->running = NULL;
         if (plain->count == PLAIN_CALL_LIMIT || !advance_top(reader) || !top->lane ||
             top->part->process != plain->process || top->time > reader->horizon)
             break;
@@ -286,6 +290,7 @@ __attribute__((noinline)) static struct event find_event(struct reader *reader)
     reader->to_retire = NULL;
     for (struct event event; reader->heap.count;) {
         struct turn *top = reader->heap.items;
+        reader->running = NULL;
         if (reader->top_is_spent && !advance_top(reader)) {
             reader->top_is_spent = false;
             unqueue_top_lane(reader);
@@ -300,6 +305,8 @@ __attribute__((noinline)) static struct event find_event(struct reader *reader)
             !(top->lane && top->lane->stream->is_closed)) {
             cut_off(reader, top);
         } else if (top->lane) {
+            reader->running = top->part->is_final ? top->lane->stream : NULL;
+            reader->running_until = end_of_turn(reader);
             if ((event = take_lane_turn(reader, top->lane->stream)).kind != EVENT_IDLE)
                 return event;
         } else if (take_part_turn(reader, top->part, &event)) {
@@ -311,11 +318,10 @@ __attribute__((noinline)) static struct event find_event(struct reader *reader)
 
 struct event reader_next(struct reader *reader)
 {
-    const struct turn *top = reader->heap.items;
-    /* Nearly always, a lane of a finished process has the turn. */
-    if (reader->top_is_spent && advance_top(reader) && top->lane && top->part->is_final &&
-        top->time <= reader->horizon) {
-        struct event event = take_lane_turn(reader, top->lane->stream);
+    /* Nearly always, the last event's lane has the next one too. */
+    struct stream *stream = reader->running;
+    if (stream && stream_ready(stream) && stream->next.time <= reader->running_until) {
+        struct event event = take_lane_turn(reader, stream);
         if (event.kind != EVENT_IDLE)
             return event;
     }
@@ -346,6 +352,7 @@ static bool refresh(struct reader *reader, int64_t grace)
 {
     struct recording *recording = reader->recording;
     int64_t horizon = INT64_MAX;
+    reader->running = NULL;
     ARRAY_EACH(process, recording->processes)
         if ((*process)->is_running && process_now(*process) < horizon)
             horizon = process_now(*process) - (reader->follows ? grace : 0);

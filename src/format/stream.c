@@ -118,7 +118,7 @@ read_timed(struct process *process, struct cursor *cursor, struct timed *timed, 
     return false;
 }
 
-static inline bool read_next(struct stream *stream)
+__attribute__((always_inline)) static inline bool read_next(struct stream *stream)
 {
     return read_timed(stream->thread.process, &stream->cursor, &stream->next, &stream->counts);
 }
@@ -267,7 +267,7 @@ static bool seek_exit(struct process *process, struct cursor *cursor, struct tim
 
 /* For a call that has others nested in it, or that ends in a later run. Returns whether its thread
  * went on to a chunk that could not be read. */
-static bool look_ahead(struct stream *stream, struct open_call *open)
+__attribute__((noinline)) static bool look_ahead(struct stream *stream, struct open_call *open)
 {
     struct cursor cursor = cursor_copy(&stream->cursor);
     struct timed timed = stream->next;
@@ -300,7 +300,7 @@ static bool is_beneath(const struct schema *own, const struct call *parent)
     return parent->is_beneath || outer != own;
 }
 
-static inline struct open_call *open_call(struct stream *stream)
+__attribute__((always_inline)) static inline struct open_call *open_call(struct stream *stream)
 {
     if (stream->depth == stream->calls.count)
         ARRAY_PUSH(stream->calls, NEW(struct open_call));
@@ -329,7 +329,7 @@ static inline struct open_call *open_call(struct stream *stream)
 }
 
 /* Beneath a call that was dropped, the runtime's own calls would look like the program's. */
-static bool is_skipped(const struct stream *stream, const struct call *call, bool went_on)
+static inline bool is_skipped(const struct stream *stream, const struct call *call, bool went_on)
 {
     int64_t kept_from = stream->thread.process->kept_from;
     if (call->begin >= kept_from && !stream->dropped_depth && !call->parent)
@@ -339,7 +339,7 @@ static bool is_skipped(const struct stream *stream, const struct call *call, boo
            (call->begin < kept_from && (call->has_returned ? call->end < kept_from : went_on));
 }
 
-static struct event take_note(struct stream *stream)
+__attribute__((noinline)) static struct event take_note(struct stream *stream)
 {
     struct process *process = stream->thread.process;
     if (stream->next.function == &gap_note) {

@@ -72,8 +72,8 @@ static inline void set_scalar(struct value *value, struct scope scope, const str
     value->number = number;
 }
 
-static void set_many(struct value *value, struct scope scope, const struct type *element,
-                     struct span bytes)
+static inline void set_many(struct value *value, struct scope scope, const struct type *element,
+                            struct span bytes)
 {
     enum value_kind kind = VALUE_LIST;
     if (element->kind == TYPE_CHAR) {
@@ -195,8 +195,26 @@ static void set_member(struct value *value, struct scope scope, const struct mem
         follow(value, member, siblings, owner);
 }
 
+/* The commonest input that is not a number: bytes or numbers, with their count beside them. */
+static inline bool decode_counted(const struct call *call, const struct member *param,
+                                  struct value *value)
+{
+    if (!param->count || param->is_output || param->select || param->chain || param->lengths ||
+        param->is_packed || !member_has_target(param))
+        return false;
+    uint64_t count = call_number(call, param->count);
+    struct attachment attachment = find_attachment(call, false, param->index, 0);
+    if (!attachment.bytes.data || attachment.is_cut ||
+        attachment.bytes.size != count * type_element_size(param->type))
+        return false;
+    set_many(value, (struct scope){call, 1, false}, param->type->target, attachment.bytes);
+    return true;
+}
+
 void call_decode(const struct call *call, const struct member *param, struct value *value)
 {
+    if (decode_counted(call, param, value))
+        return;
     struct scope scope = {.call = call};
     scope.at_exit = param->is_output &&
                     (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);

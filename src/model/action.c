@@ -71,10 +71,8 @@ void conflict_drop(const struct conflict *conflict)
     command_drop(conflict->later_command);
 }
 
-void action_clear(struct action *action)
+__attribute__((noinline)) static void clear_lists(struct action *action)
 {
-    ARRAY_EACH(use, action->uses)
-        object_drop(use->object);
     ARRAY_EACH(object, action->made)
         object_drop(*object);
     ARRAY_EACH(drop, action->drops)
@@ -85,8 +83,17 @@ void action_clear(struct action *action)
         object_drop(work->kernel);
     ARRAY_EACH(conflict, action->conflicts)
         conflict_drop(conflict);
-    action->uses.count = action->made.count = action->drops.count = 0;
+    action->made.count = action->drops.count = 0;
     action->accesses.count = action->work.count = action->conflicts.count = 0;
+}
+
+void action_clear(struct action *action)
+{
+    while (action->uses.count)
+        object_drop(action->uses.items[--action->uses.count].object);
+    if (action->made.count | action->drops.count | action->accesses.count | action->work.count |
+        action->conflicts.count)
+        clear_lists(action);
     object_drop(action->queue);
     object_drop(action->kernel);
     object_drop(action->made_beneath);

@@ -101,8 +101,12 @@ static void set_all(struct action *action, const struct effect *effect, const st
 void arguments_prepare_set(struct action *action, const struct effect *effect)
 {
     const struct operand *operand = effect->operands[KEY_BYTES];
+    const struct member *size = operand_member(operand) ? operand_member(operand)->count : NULL;
     struct value bytes;
-    if (!operand_value(action->call, operand, &bytes))
+    /* Most arguments are no handles, and are then decoded only once. */
+    if ((effect->operands[KEY_INDEX] && size && !operand->terms.items[0].steps.count &&
+         call_number(action->call, size) < sizeof(uint64_t)) ||
+        !operand_value(action->call, operand, &bytes))
         return;
     struct object *object = arguments_object_in(action, &bytes);
     if (object)

@@ -199,7 +199,6 @@ static void obscure(struct action *action)
 void commands_prepare(struct action *action)
 {
     const struct call *call = action->call;
-    action->space->order.links.count = 0;
     if (action->is_stored)
         return;
     obscure(action);

@@ -113,10 +113,10 @@ void facts_learn_of_unseen(struct action *action, const struct effect *effect)
 /* A handle that a call gives is a living object's, so one that has ended no longer has it. */
 static void learn_from_handles(const struct action *action)
 {
-    ARRAY_EACH(param, action->call->function->params) {
+    const struct function *function = action->call->function;
+    for (uint64_t left = function->meaning->handle_outputs; left; left &= left - 1) {
+        const struct member *param = &function->params.items[__builtin_ctzll(left)];
         const struct type *target = param->type->target;
-        if (!param->is_output || param->is_input || !target || !target->object)
-            continue;
         struct numbers handles = {.value = call_value(action->call, param)};
         for (uint64_t handle;
              !value_is_address(&handles.value) && numbers_next(&handles, &handle);) {

@@ -1,7 +1,7 @@
 #include "model/lifetime.h"
 
-static void add_use(struct action *action, const struct member *param, const struct type *type,
-                    uint64_t handle)
+static inline void add_use(struct action *action, const struct member *param,
+                           const struct type *type, uint64_t handle)
 {
     struct object *object = space_find(action->space, handle, type->object);
     if (object)
@@ -13,12 +13,12 @@ static void add_use(struct action *action, const struct member *param, const str
 void lifetime_find_uses(struct action *action)
 {
     const struct call *call = action->call;
-    ARRAY_EACH(param, call->function->params) {
+    for (uint64_t left = call->function->meaning->handle_inputs; left; left &= left - 1) {
+        const struct member *param = &call->function->params.items[__builtin_ctzll(left)];
         const struct type *target = param->type->target;
         if (param->type->object) {
             add_use(action, param, param->type, call_number(call, param));
-        } else if (param->is_input && !param->is_output && target && target->object &&
-                   call_number(call, param)) {
+        } else if (call_number(call, param)) {
             struct numbers handles = {.value = call_value(call, param)};
             for (uint64_t handle;
                  !value_is_address(&handles.value) && numbers_next(&handles, &handle);)

@@ -24,6 +24,10 @@ struct replay {
     struct plain_calls plain;
 };
 
+/* They make nothing, free nothing, and have no part in the order of commands. */
+#define IDLE_VERBS \
+    (VERB_BIT(SETS_ARGUMENT) | VERB_BIT(PROBES) | VERB_BIT(TOLERATES) | VERB_BIT(DEPRECATED))
+
 #define TELL(replay, event, ...)                                                      \
     do {                                                                              \
         for (size_t i_ = 0; i_ < (replay)->observer_count; i_++)                      \
@@ -36,8 +40,7 @@ static void ask_for_plain_calls(struct replay *replay)
     for (size_t i = 0; i < replay->observer_count; i++)
         if (!replay->observers[i]->plain_calls)
             return;
-    replay->plain.other_verbs = ~(VERB_BIT(SETS_ARGUMENT) | VERB_BIT(POLLS) | VERB_BIT(PROBES) |
-                                  VERB_BIT(IMPLIES) | VERB_BIT(TOLERATES) | VERB_BIT(DEPRECATED));
+    replay->plain.other_verbs = ~(IDLE_VERBS | VERB_BIT(POLLS) | VERB_BIT(IMPLIES));
     if (replay->depth != MODEL_ORDER && !replay->apis)
         reader_gather_plain_calls(replay->reader, &replay->plain);
 }
@@ -145,6 +148,8 @@ static void prepare(const struct replay *replay, struct action *action)
     if (call->has_returned && (verbs & CREATION_VERBS))
         creation_prepare(action);
     if (judged)
+        action->space->order.links.count = 0;
+    if (judged && (verbs & ~IDLE_VERBS))
         commands_prepare(action);
 }
 
@@ -195,9 +200,12 @@ static void apply(struct action *action)
         lifetime_apply_drops(action);
     if (!action_succeeds(action))
         return;
-    ARRAY_EACH(effect, action->call->function->meaning->effects)
-        if (effect_holds(action->call, effect))
-            apply_effect(action, effect);
+    const uint64_t applied = VERB_BIT(RETAINS) | VERB_BIT(UNMAPS) | VERB_BIT(ELUDES) |
+                             VERB_BIT(DESCRIBES) | VERB_BIT(BEGINS) | VERB_BIT(ENDS);
+    if (action->call->function->meaning->verbs & applied)
+        ARRAY_EACH(effect, action->call->function->meaning->effects)
+            if (effect_holds(action->call, effect))
+                apply_effect(action, effect);
     if (action->is_stored)
         storing_apply(action);
     if (action->call->function->is_note)
@@ -229,14 +237,16 @@ static void finish(const struct replay *replay, struct action *action)
     if (verbs & (VERB_BIT(RETAINS) | VERB_BIT(MAPS) | VERB_BIT(SETS_ARGUMENT)))
         ARRAY_EACH(effect, call->function->meaning->effects)
             finish_effect(action, effect, judged);
-    if (judged)
+    if (judged && (verbs & ~IDLE_VERBS))
         commands_finish(action);
     if (verbs & STORING_VERBS || action->is_stored)
         storing_finish(action);
     if (action->made.count)
         creation_finish(action);
     change_contexts(action, VERB_BIT(SELECTS) | VERB_BIT(ADOPTS));
-    if (replay->depth == MODEL_ORDER && action_succeeds(action))
+    if (replay->depth == MODEL_ORDER && action_succeeds(action) &&
+        (call->function->meaning->handle_outputs ||
+         (verbs & (VERB_BIT(PROBES) | VERB_BIT(RESOLVES)))))
         facts_learn_from_outputs(action);
 }
 

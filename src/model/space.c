@@ -18,11 +18,8 @@ static int compare_ranges(const struct object *a, const struct object *b)
 RB_GENERATE_INTERNAL(allocation_tree, object, memory.by_address, compare_ranges,
                      __attribute__((unused)) static)
 
-struct space *space_of(struct process_model *process, const struct schema *schema)
+struct space *space_new(struct process_model *process, const struct schema *schema)
 {
-    ARRAY_EACH(space, process->spaces)
-        if ((*space)->schema == schema)
-            return *space;
     struct space *space = NEW(struct space);
     *space = (struct space){.process = process, .schema = schema, .lowest_address = UINT64_MAX};
     /* The program's own marks belong to no one API. */

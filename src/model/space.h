@@ -65,7 +65,17 @@ struct process_model {
 
 extern const struct object_type allocation_type;
 
-struct space *space_of(struct process_model *process, const struct schema *schema);
+/* For space_of. */
+struct space *space_new(struct process_model *process, const struct schema *schema);
+
+static inline struct space *space_of(struct process_model *process, const struct schema *schema)
+{
+    for (size_t i = 0; i < process->spaces.count; i++)
+        if (process->spaces.items[i]->schema == schema)
+            return process->spaces.items[i];
+    return space_new(process, schema);
+}
+
 void space_free(struct space *space);
 /* Whether a higher API of this process makes this one's calls for the user. */
 bool space_is_driven(const struct space *space);

@@ -137,6 +137,18 @@ static void add_excuses(const struct schema *schema, struct statement *line)
             }
 }
 
+static void find_handles(struct meaning *meaning, const struct function *function)
+{
+    ARRAY_EACH(param, function->params) {
+        const struct type *target = param->type->target;
+        bool points_to_handles = target && target->object && param->is_input != param->is_output;
+        if (param->type->object || (points_to_handles && param->is_input))
+            meaning->handle_inputs |= UINT64_C(1) << param->index;
+        else if (points_to_handles)
+            meaning->handle_outputs |= UINT64_C(1) << param->index;
+    }
+}
+
 struct meanings *meanings_load(struct schema *schema, struct script *script, struct error *error)
 {
     struct meanings *meanings = NEW(struct meanings);
@@ -166,6 +178,8 @@ struct meanings *meanings_load(struct schema *schema, struct script *script, str
             return NULL;
         }
     }
+    for (size_t i = 0; i < schema->functions.count; i++)
+        find_handles(&meanings->functions[i], schema->functions.items[i]);
     return meanings;
 }
 

@@ -80,7 +80,8 @@ struct effect {
 
 struct meaning {
     ARRAY(struct effect) effects;
-    uint64_t verbs; /* a bit for each verb among them */
+    uint64_t verbs;                         /* a bit for each verb among them */
+    uint64_t handle_inputs, handle_outputs; /* a bit for each parameter that has objects' handles */
 };
 
 struct meanings;

@@ -25,9 +25,11 @@ add_unit_test(frame_filter symbols)
 add_unit_test(region model)
 add_unit_test(short_names text)
 add_unit_test(coverage views)
+add_unit_test(number_map base)
 
 include(sanitized.cmake)
 
+add_unit_test(columns sanitized)
 add_unit_test(atp_fuzz sanitized)
 target_compile_definitions(atp_fuzz_test PRIVATE TRACES="${PROJECT_SOURCE_DIR}/tests/traces")
 
