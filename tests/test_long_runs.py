@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    PROGRAMS,
     TIMEOUT,
     XPUTRACE,
     compile_program,
@@ -88,7 +89,8 @@ def marks_made():
 @EITHER_WAY
 def test_a_kept_recording_is_packed(program, options):
     record("trace", program, "marks", MANY, options=options)
-    assert len(files("trace", ".packed")) > 2
+    assert len(files("trace", ".packed")) > 3
+    assert files("trace", ".schema") == []
     assert files(".", ".segment") + files(".", ".draft") + files(".", ".spare") == []
     assert (calls_in("trace"), summary("trace")["complete"]) == (MANY + 6, True)
     assert size_of("trace") <= 8 * MANY
@@ -99,6 +101,11 @@ def test_no_compress_leaves_segments_plain(program, options):
     record("trace", program, "marks", MANY, options=[*options, "--no-compress"])
     assert files("trace", ".packed") == []
     assert calls_in("trace") == MANY + 6
+
+
+def test_a_file_of_the_user_s_is_not_packed():
+    record("trace", "sh", "-c", "seq 9999 >trace/my.schema")
+    assert Path("trace/my.schema").read_text().endswith("9999\n")
 
 
 def test_a_view_packs_what_it_keeps(program):
@@ -139,10 +146,22 @@ def test_a_daemon_keeps_the_segment_that_it_writes_to(program):
 
 
 def test_a_segment_that_cannot_be_packed_stays_plain(program):
-    script = f"{program} marks 9; cd trace/*.process; mkdir 000001.packed.draft"
-    record("trace", "sh", "-c", script)
-    assert len(files("trace", ".segment") + files("trace", ".packed")) == 1
-    assert calls_in("trace") == 15
+    with running(program, "endless", 9) as launcher:
+        (process,) = files("trace", ".process")
+        (process / "000001.packed.draft").mkdir()
+        launcher.terminate()
+        launcher.wait(TIMEOUT)
+    assert files("trace", ".segment") == [process / "000001.segment"]
+    assert marks_in("trace") - marks_made() in (0, 1)
+
+
+@pytest.mark.parametrize("name", ["table.packed", ".schema.packed"])
+def test_a_damaged_packed_table_or_schema_is_told(name):
+    record("trace", "/usr/bin/python3", PROGRAMS / "pyopencl_sum.py")
+    assert summary("trace")["complete"]
+    (path,) = files("trace", name)
+    os.truncate(path, path.stat().st_size - 9)
+    assert "damaged" in xputrace("check", "trace", status=125).stderr
 
 
 @EITHER_WAY
@@ -242,7 +261,7 @@ def test_what_a_kill_leaves_in_a_recording_is_not_taken_for_the_user_s(program):
     Path("trace/format").touch()
     record("trace", program, "marks", 1)
     (launch,), (process,) = files("trace", ".launch"), files("trace", ".process")
-    leftovers = (".0.spare", ".lines.draft", ".pause")
+    leftovers = (".0.spare", ".draft", ".lines.draft", ".pause")
     for path in (*(f"{launch}{end}" for end in leftovers), process / "000002.packed.draft"):
         Path(path).write_text("part")
     Path("trace/host.1.1.launch").touch()

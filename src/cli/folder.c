@@ -100,15 +100,23 @@ static enum content look_at(const char *path)
 }
 
 #define DIGITS "+([0-9])"
-#define OR_DRAFT "?(?(." DIGITS ")" DRAFT_SUFFIX ")"
+#define OR_PACKED "?(" PACKED_SUFFIX ")"
+#define OR_DRAFT "?(" DRAFT_SUFFIX ")"
 #define OWN_LAUNCHES "*." DIGITS "." DIGITS LAUNCH_SUFFIX
-#define OWN_FILES                                                                             \
-    "@(" FORMAT_FILE "|" CLAIM_SUFFIX "|+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX "|" OWN_LAUNCHES \
-    "@(." DIGITS ".spare|.pause|.resume|" LINES_SUFFIX "))" OR_DRAFT
+#define OWN_SCHEMAS "+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX OR_PACKED
+#define BESIDE_LAUNCH \
+    "@(." DIGITS ".spare|.pause|.resume|" DRAFT_SUFFIX "|" LINES_SUFFIX OR_DRAFT ")"
+#define OWN_FILES \
+    "@(" FORMAT_FILE "|" CLAIM_SUFFIX "|" OWN_SCHEMAS "|" OWN_LAUNCHES BESIDE_LAUNCH ")"
 #define OWN_PROCESS_FOLDERS "*." DIGITS "." DIGITS ".*" PROCESS_SUFFIX
-#define OWN_PROCESS_FILES                                                                          \
-    "@(" CONTROL_FILE "|" TABLE_FILE "|schema|cache|" DIGITS "@(" SEGMENT_SUFFIX "|" PACKED_SUFFIX \
-    "))" OR_DRAFT
+#define OWN_SEGMENTS DIGITS "@(" SEGMENT_SUFFIX "|" PACKED_SUFFIX ")"
+#define OWN_PROCESS_FILES \
+    "@(" CONTROL_FILE "|schema|cache|" TABLE_FILE OR_PACKED "|" OWN_SEGMENTS ")" OR_DRAFT
+
+bool folder_names_schema(const char *name)
+{
+    return fnmatch(OWN_SCHEMAS, name, FNM_EXTMATCH) == 0;
+}
 
 static bool is_launch_file(const char *folder, const char *name)
 {

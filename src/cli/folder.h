@@ -15,5 +15,7 @@ char *folder_make_temporary(const char *parent, const char *program, struct erro
 
 /* Makes a recording of an empty folder. */
 bool folder_mark(const char *folder, struct error *error);
+/* Whether the name is one that a hook gives a schema. The user may have a file that ends alike. */
+bool folder_names_schema(const char *name);
 
 #endif

@@ -1,6 +1,10 @@
 #include "format/catalog.h"
 
+#include <errno.h>
+#include <sys/mman.h>
+
 #include "base/embed.h"
+#include "format/packed_file.h"
 
 EMBED_TEXT(opencl_meaning, "api/opencl/meaning.api");
 EMBED_TEXT(ur_meaning, "api/ur/meaning.api");
@@ -72,11 +76,29 @@ static const char *described_version(const struct script *layout, const char *ve
     return ARRAY_LAST(versions->words).text;
 }
 
+static bool read_layout(struct script *layout, const char *path, struct error *error)
+{
+    struct error plain;
+    if (script_add_file(layout, path, &plain))
+        return true;
+    if (layout->texts.count)
+        return error_set(error, "%s", plain.message);
+    struct span text = packed_file_map(path, SCRIPT_SIZE_LIMIT);
+    if (!text.data)
+        return errno == ENOENT ? error_set(error, "%s", plain.message)
+                               : error_set(error, "%s" PACKED_SUFFIX " cannot be unpacked", path);
+    char *name = memory_string(path);
+    ARRAY_PUSH(layout->texts, name);
+    bool is_read = script_add(layout, name, (const char *)text.data, error);
+    munmap((void *)text.data, text.size + 1);
+    return is_read;
+}
+
 /* An API that this release has no meaning for is still decoded. */
 static bool entry_load(struct entry *entry, const char *path, const char *version,
                        struct error *error)
 {
-    if (!script_add_file(&entry->layout, path, error))
+    if (!read_layout(&entry->layout, path, error))
         return false;
     entry->schema = schema_new(&entry->layout, described_version(&entry->layout, version), error);
     if (!entry->schema)

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "format/atp/atp.h"
 #include "format/clock.h"
+#include "format/packed_file.h"
 
 enum { DAMAGE_LIMIT = 16 };
 
@@ -165,7 +166,7 @@ static bool was_never_begun(const struct recording *recording, const char *name)
          *table = memory_format("%s/" TABLE_FILE, path);
     bool is_blank = file_has_suffix(name, LAUNCH_SUFFIX)
                         ? recording_page_is_blank(path)
-                        : access(table, F_OK) != 0 && errno == ENOENT &&
+                        : !packed_file_exists(table) && errno == ENOENT &&
                               (access(control, F_OK) != 0 || recording_page_is_blank(control));
     free(path);
     free(control);

@@ -1,10 +1,12 @@
 #include "format/table.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "format/packed_file.h"
 
 /* Maps more than the file has, so that a growing file needs few mappings. The old ones stay, since
  * entries point into them. */
@@ -19,14 +21,8 @@ static const uint8_t *map_at_least(struct table *table, int file, size_t size)
     return data;
 }
 
-bool table_refresh(struct table *table)
+static bool parse(struct table *table, const uint8_t *data, size_t size)
 {
-    size_t size;
-    int file = file_open(table->path, &size);
-    if (file < 0)
-        return true;
-    const uint8_t *data = size > table->parsed ? map_at_least(table, file, size) : NULL;
-    close(file);
     struct table_head head;
     while (data && size - table->parsed >= sizeof head) {
         memcpy(&head, data + table->parsed, sizeof head);
@@ -41,6 +37,31 @@ bool table_refresh(struct table *table)
     return table->parsed == size;
 }
 
+static bool parse_packed(struct table *table)
+{
+    struct span bytes = packed_file_map(table->path, PACKED_FILE_LIMIT);
+    if (!bytes.data && errno == ENOENT)
+        return true;
+    if (bytes.data)
+        ARRAY_PUSH(table->mappings, (struct span){bytes.data, bytes.size + 1});
+    table->is_final = true;
+    return table->is_whole =
+               bytes.data && bytes.size >= table->parsed && parse(table, bytes.data, bytes.size);
+}
+
+bool table_refresh(struct table *table)
+{
+    if (table->is_final)
+        return table->is_whole;
+    size_t size;
+    int file = file_open(table->path, &size);
+    if (file < 0)
+        return parse_packed(table);
+    const uint8_t *data = size > table->parsed ? map_at_least(table, file, size) : NULL;
+    close(file);
+    return parse(table, data, size);
+}
+
 void table_close(struct table *table)
 {
     ARRAY_EACH(entry, table->entries)
@@ -51,6 +72,7 @@ void table_close(struct table *table)
     ARRAY_FREE(table->mappings);
     ARRAY_FREE(table->modules);
     table->parsed = 0;
+    table->is_final = false;
 }
 
 static struct table_entry *find(struct table *table, uint32_t number, enum table_kind kind)

@@ -28,6 +28,7 @@ struct table {
     ARRAY(struct span) mappings;       /* the last is the largest */
     ARRAY(uint32_t) modules;           /* their numbers */
     size_t parsed;
+    bool is_final, is_whole; /* it was read from a packed file; and all of that */
 };
 
 struct module {

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "cli/job.h"
 #include "format/clock.h"
+#include "format/packed_file.h"
 #include "format/recording.h"
 
 enum { COPY_BLOCK = 64 << 10 };
@@ -111,7 +112,7 @@ static bool copy_schemas(const struct ward *ward, const char *folder)
     ARRAY_EACH(name, names) {
         char *from = memory_format("%s/%s", buffer, *name),
              *to = memory_format("%s/%s", folder, *name);
-        are_there &= access(to, F_OK) == 0 ||
+        are_there &= packed_file_exists(to) ||
                      file_publish(draft, to, copy_rest(from, draft, &(uint64_t){0}));
         free(from);
         free(to);

@@ -2,10 +2,12 @@
 
 #include "cli/background.h"
 #include "cli/family.h"
+#include "cli/folder.h"
 #include "cli/keeper/buffer.h"
 #include "cli/keeper/flight.h"
 #include "format/clock.h"
 #include "format/futex.h"
+#include "format/packed_file.h"
 
 #define MILLISECOND 1000000ULL
 
@@ -194,7 +196,7 @@ static void copy_pages(struct keeper *keeper)
 {
     ARRAY_EACH(ward, keeper->wards)
         if (!(*ward)->is_home)
-            (*ward)->is_home = copy_ward(keeper, *ward) && ward_is_settled(*ward);
+            copy_ward(keeper, *ward);
     buffer_copy_launch(keeper->plan.page, keeper->launch_copy, keeper->buffer);
     keeper->next_copy = now() + COPY_PERIOD;
 }
@@ -212,6 +214,32 @@ static void remove_process(const struct keeper *keeper, const struct ward *ward)
     map_remove(&keeper->plan.family->known_names, name, strlen(name));
 }
 
+static void pack_table(const struct keeper *keeper, struct ward *ward)
+{
+    if (!keeper->plan.packs || keeper->plan.is_disposable)
+        return;
+    char *path = memory_format("%s/" TABLE_FILE, ward->home),
+         *draft = memory_format("%s" PACKED_SUFFIX DRAFT_SUFFIX, path);
+    ward->table_size = packed_file_replace(path, draft);
+    free(path);
+    free(draft);
+}
+
+/* A schema's name tells its text, so launchers that do this at once make the same file. */
+static void pack_schemas(const struct keeper *keeper)
+{
+    file_names names = file_list(keeper->plan.family->path, SCHEMA_SUFFIX);
+    char *draft = memory_format("%s" DRAFT_SUFFIX, keeper->launch_copy);
+    ARRAY_EACH(name, names) {
+        char *path = memory_format("%s/%s", keeper->plan.folder, *name);
+        if (folder_names_schema(*name))
+            packed_file_replace(path, draft);
+        free(path);
+    }
+    free(draft);
+    file_names_free(&names);
+}
+
 /* False if it needs no more care. Only a flight recorder needs to know of settled segments. */
 static bool tidy_ward(struct keeper *keeper, struct ward *ward)
 {
@@ -219,8 +247,10 @@ static bool tidy_ward(struct keeper *keeper, struct ward *ward)
         remove_process(keeper, ward);
         return false;
     }
-    if (ward_is_settled(ward) && !ward->is_home)
-        ward->is_home = !keeper->buffer || copy_ward(keeper, ward);
+    if (ward_is_settled(ward) && !ward->is_home && (!keeper->buffer || copy_ward(keeper, ward))) {
+        ward->is_home = true;
+        pack_table(keeper, ward);
+    }
     if (keeper->plan.max_size)
         return true;
     for (size_t i = ward->segments.count; i-- > 0;)
@@ -332,6 +362,8 @@ bool keeper_finish(struct keeper *keeper)
             ARRAY_PUSH(keeper->processes, memory_string(basename((*ward)->home)));
         is_all_home &= (*ward)->is_home;
     }
+    if (keeper->plan.packs)
+        pack_schemas(keeper);
     if (keeper->buffer)
         is_all_home &= buffer_copy_launch(keeper->plan.page, keeper->launch_copy,
                                           is_all_home ? NULL : keeper->buffer);
