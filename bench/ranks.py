@@ -45,7 +45,7 @@ def copy_process(template: Path, launch: Path, pid: int) -> None:
     (process,) = template.glob("*.process")
     (original,) = template.glob("*.launch")
     copy = launch.parent / f"{os.uname().nodename}.{pid}.1.rank.process"
-    for shared in template.glob("*.schema"):
+    for shared in template.glob("*.schema*"):
         if not (launch.parent / shared.name).exists():
             shutil.copy(shared, launch.parent)
     shutil.copytree(process, copy)

@@ -154,8 +154,9 @@ def test_merged_figures_are_those_of_one_replay(job):
     replayed = json.loads(xputrace("summary", "--format", "json", "--to", "1000s", job).stdout)
     for key in ("calls", "kernels", "transfers", "other_commands", "lines", "memory"):
         assert merged[key] == replayed[key]
-    assert check_json(job, status=1)[0]["findings"] == (
-        check_json("--to", "1000s", job, status=1)[0]["findings"]
+    assert (
+        check_json(job, status=1)[0]["findings"]
+        == (check_json("--to", "1000s", job, status=1)[0]["findings"])
     )
 
 
