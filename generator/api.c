@@ -79,6 +79,14 @@ bool api_check_hooks(const struct api *api, struct error *error)
     return check_script(&api->hooks, error);
 }
 
+bool api_has_note(const struct emitter *emitter, const char *name)
+{
+    ARRAY_EACH(function, emitter->version->schema->functions)
+        if ((*function)->is_note && strcmp((*function)->name, name) == 0)
+            return true;
+    return false;
+}
+
 void api_free(struct api *api)
 {
     free(api->name);

@@ -16,53 +16,85 @@ static void emit_arguments(const struct emitter *emitter)
     }
 }
 
-/* The text of the two callbacks, each from its parameter list on, with a NUL between them. */
-static char *write_bodies(struct emitter emitter, size_t *size)
+static void emit_enter(const struct emitter *emitter)
 {
-    char *text;
-    if (!(emitter.out = open_memstream(&text, size)))
-        memory_exhausted();
-    EMIT(&emitter, "(void *const *arguments)\n{\n");
-    emit_arguments(&emitter);
-    emit_entry(&emitter);
-    EMIT(&emitter, "    return record.start != NULL;\n}\n%c", '\0');
-    EMIT(&emitter, "(void *const *arguments, uint32_t status)\n{\n    struct record record;\n");
-    emit_arguments(&emitter);
-    emit_exit(&emitter);
-    EMIT(&emitter, "}\n");
-    fclose(emitter.out);
-    return text;
+    EMIT(emitter, "(void *const *arguments)\n{\n    struct record record;\n");
+    emit_arguments(emitter);
+    emit_entry(emitter);
+    EMIT(emitter, "    return record.start != NULL;\n}\n");
 }
 
-/* Returns the name of the function's callbacks. Versions share those whose code is the same. */
-static const char *emit_once(const struct emitter *emitter, struct map *names)
+static void emit_leave(const struct emitter *emitter)
 {
-    size_t size;
-    char *bodies = write_bodies(*emitter, &size);
-    void **name = map_slot(names, bodies, size);
-    if (!*name) {
-        *name = memory_format("%s_%zu", emitter->function->name, emitter->version->index);
-        EMIT(emitter, "\nstatic bool enter_%s%sstatic void leave_%s%s", (char *)*name, bodies,
-             (char *)*name, bodies + strlen(bodies) + 1);
+    EMIT(emitter, "(void *const *arguments, uint32_t status)\n{\n    struct record record;\n");
+    emit_arguments(emitter);
+    emit_exit(emitter);
+    EMIT(emitter, "}\n");
+}
+
+static void emit_keep(const struct emitter *emitter)
+{
+    char *updates = emit_to_text(*emitter, emit_earlier_updates);
+    if (*updates) {
+        EMIT(emitter, "(void *const *arguments, uint32_t status)\n{\n    (void)status;\n");
+        emit_arguments(emitter);
+        EMIT(emitter, "%s}\n", updates);
     }
-    free(bodies);
-    return *name;
+    free(updates);
+}
+
+static void emit_poller(const struct emitter *emitter)
+{
+    if (!helpers_find_line(emitter, "polls"))
+        return;
+    EMIT(emitter, "(void *const *arguments)\n{\n");
+    emit_arguments(emitter);
+    emit_poll(emitter);
+    EMIT(emitter, "    return poll;\n}\n");
+}
+
+/* The functions of a `struct callback`. Each is written from its parameter list on, or not at all.
+ */
+static const struct part {
+    const char *name, *result;
+    void (*emit)(const struct emitter *);
+} parts[] = {
+    {"enter", "bool", emit_enter},
+    {"leave", "void", emit_leave},
+    {"keep", "void", emit_keep},
+    {"poll", "struct poll", emit_poller},
+};
+
+/* Returns its name. Versions share those whose code is the same. */
+static const char *emit_once(const struct emitter *emitter, const struct part *part,
+                             struct map *names)
+{
+    char *body = emit_to_text(*emitter, part->emit);
+    void **name = *body ? map_slot_string(names, body) : NULL;
+    if (name && !*name) {
+        *name = memory_format("%s_%s_%zu", part->name, emitter->function->name,
+                              emitter->version->index);
+        EMIT(emitter, "\nstatic %s %s%s", part->result, (char *)*name, body);
+    }
+    free(body);
+    return name ? *name : "NULL";
 }
 
 static void emit_version(struct emitter *emitter, struct map *names)
 {
     const struct schema *schema = emitter->version->schema;
     ARRAY_EACH(function, schema->functions)
-        if (!(emitter->function = *function)->is_note)
-            emit_once(emitter, names);
+        for (size_t i = 0; i < COUNT_OF(parts) && !(emitter->function = *function)->is_note; i++)
+            emit_once(emitter, &parts[i], names);
     EMIT(emitter, "\nstatic const struct callback callbacks_%zu[] = {\n", emitter->version->index);
     ARRAY_EACH(function, schema->functions) {
         if ((emitter->function = *function)->is_note)
             continue;
-        const char *name = emit_once(emitter, names);
-        EMIT(emitter, "    [%s] = {\"%s\", %u, enter_%s, leave_%s},\n",
-             statement_option((*function)->declaration, "id"), (*function)->name,
-             entry_kind(emitter), name, name);
+        EMIT(emitter, "    [%s] = {\"%s\", %u", statement_option((*function)->declaration, "id"),
+             (*function)->name, entry_kind(emitter));
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            EMIT(emitter, ", .%s = %s", parts[i].name, emit_once(emitter, &parts[i], names));
+        EMIT(emitter, "},\n");
     }
     EMIT(emitter, "};\n");
 }

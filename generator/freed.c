@@ -4,14 +4,10 @@
 
 static bool is_wanted(const struct emitter *emitter)
 {
-    ARRAY_EACH(function, emitter->version->schema->functions)
-        if (strcmp((*function)->name, "freed_memory_facts") == 0)
-            return !emitter->function->is_note;
-    return false;
+    return api_has_note(emitter, "freed_memory_facts") && !emitter->function->is_note;
 }
 
-/* The parameter that the operand is, with nothing done to it; else NULL. */
-static const struct member *plain(const struct operand *operand)
+const struct member *plain_parameter(const struct operand *operand)
 {
     const struct member *member = operand ? operand_member(operand) : NULL;
     bool is_plain = member && operand->terms.count == 1 && !operand->terms.items[0].steps.count;
@@ -20,9 +16,19 @@ static const struct member *plain(const struct operand *operand)
                : NULL;
 }
 
+const struct member *effect_address(const struct effect *effect)
+{
+    bool is_range = effect->verb == VERB_READS || effect->verb == VERB_WRITES ||
+                    effect->verb == VERB_TOUCHES || effect->verb == VERB_MAPS;
+    return plain_parameter(is_range                             ? effect->subject
+                           : effect->verb == VERB_SETS_ARGUMENT ? effect->operands[KEY_POINTER]
+                           : effect->verb == VERB_CREATES       ? effect->operands[KEY_HOST]
+                                                                : NULL);
+}
+
 static void emit_size(const struct emitter *emitter, const struct effect *effect)
 {
-    const struct member *size = plain(effect->operands[KEY_SIZE]);
+    const struct member *size = plain_parameter(effect->operands[KEY_SIZE]);
     if (size)
         EMIT(emitter, "a%u", size->index);
     else
@@ -32,13 +38,7 @@ static void emit_size(const struct emitter *emitter, const struct effect *effect
 void emit_freed_checks(const struct emitter *emitter)
 {
     ARRAY_EACH(effect, emitter->function->meaning->effects) {
-        bool is_range = effect->verb == VERB_READS || effect->verb == VERB_WRITES ||
-                        effect->verb == VERB_TOUCHES || effect->verb == VERB_MAPS;
-        const struct member *address =
-            plain(is_range                             ? effect->subject
-                  : effect->verb == VERB_SETS_ARGUMENT ? effect->operands[KEY_POINTER]
-                  : effect->verb == VERB_CREATES       ? effect->operands[KEY_HOST]
-                                                       : NULL);
+        const struct member *address = effect_address(effect);
         if (!address || !is_wanted(emitter) || strcmp(effect_word(effect, KEY_KIND), "device") == 0)
             continue;
         EMIT(emitter, "    freed_check(a%u, ", address->index);
@@ -53,10 +53,10 @@ void emit_freed_checks(const struct emitter *emitter)
 void emit_freed_updates(const struct emitter *emitter)
 {
     const struct function *function = emitter->function;
-    const char *condition = function->status ? "if (!status) " : "";
+    const char *condition = if_succeeded(function);
     ARRAY_EACH(effect, function->meaning->effects) {
         const struct member *subject = operand_member(effect->subject);
-        if (effect->verb == VERB_FREES && plain(effect->subject) && is_wanted(emitter) &&
+        if (effect->verb == VERB_FREES && plain_parameter(effect->subject) && is_wanted(emitter) &&
             strcmp(effect_word(effect, KEY_PENDING), "queued") != 0)
             EMIT(emitter, "    %sfreed_note_free(a%u);\n", condition, subject->index);
         if (effect->verb != VERB_ALLOCATES || !is_wanted(emitter) || !subject->is_output ||

@@ -93,3 +93,24 @@ const struct statement *helpers_find_line(const struct emitter *emitter, const c
     }
     return NULL;
 }
+
+void emit_poll(const struct emitter *emitter)
+{
+    const struct statement *line = helpers_find_line(emitter, "polls");
+    if (!line)
+        return;
+    const struct member *params[3];
+    for (size_t i = 0; i < COUNT_OF(params); i++) {
+        params[i] = members_find(&emitter->function->params, statement_word(line, i + 1));
+        if (!params[i]) {
+            EMIT(emitter, "#error `polls` needs an event, an answer, a question and its value\n");
+            return;
+        }
+    }
+    /* The last of the API's slots. */
+    ARRAY_EACH(constant, params[2]->type->constants)
+        if (strcmp(constant->name, statement_word(line, 4)) == 0)
+            EMIT(emitter, "    struct poll poll = {a%u == %lu ? a%u : 0, a%u, %u, %u};\n",
+                 params[2]->index, constant->number, params[0]->index, params[1]->index,
+                 FOLD_SLOTS_PER_API * (emitter->api->place + 1) - 1, entry_kind(emitter));
+}

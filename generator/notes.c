@@ -12,6 +12,18 @@ static void emit_prototype(FILE *out, const struct api *api, const struct functi
     fprintf(out, "%s)", note->params.count ? "" : "void");
 }
 
+/* Whether the window lets it be written. A time is of a call that was recorded, a function that
+ * eludes the hook does so for good, and the hook itself pairs the ends of ranges. */
+static const char *condition_of(const struct function *note)
+{
+    if (note->meaning->verbs &
+        (VERB_BIT(TIMES) | VERB_BIT(ELUDES) | VERB_BIT(OPENS) | VERB_BIT(CLOSES)))
+        return "true";
+    return function_does(note, VERB_BEGINS) ? "window_admits_beginning()"
+           : function_does(note, VERB_ENDS) ? "window_admits_end()"
+                                            : "window_admits()";
+}
+
 static void emit_note(const struct emitter *emitter)
 {
     EMIT(emitter, "\n");
@@ -20,6 +32,9 @@ static void emit_note(const struct emitter *emitter)
     ARRAY_EACH(param, emitter->function->params)
         EMIT(emitter, "    %s a%u = (%s)%s_;\n", c_type(param->type), param->index,
              c_type(param->type), param->name);
+    emit_earlier_updates(emitter);
+    EMIT(emitter, "    if (!%s)\n        return;\n    struct record record;\n",
+         condition_of(emitter->function));
     emit_entry(emitter);
     EMIT(emitter, "}\n");
 }

@@ -64,6 +64,22 @@ uint32_t entry_kind(const struct emitter *emitter)
     return emitter->api->first_kind + 2 * emitter->function->index;
 }
 
+const char *if_succeeded(const struct function *function)
+{
+    return function->status ? "if (!status) " : "";
+}
+
+char *emit_to_text(struct emitter emitter, void (*emit)(const struct emitter *))
+{
+    char *text;
+    size_t size;
+    if (!(emitter.out = open_memstream(&text, &size)))
+        memory_exhausted();
+    emit(&emitter);
+    fclose(emitter.out);
+    return text;
+}
+
 static void emit_count(const struct emitter *emitter, const struct member *param, bool at_exit)
 {
     bool is_filled = at_exit && param->filled;
@@ -106,10 +122,11 @@ static void emit_capture(const struct emitter *emitter, const struct member *par
 void emit_entry(const struct emitter *emitter)
 {
     const struct function *function = emitter->function;
+    emit_earlier_uses(emitter);
     emit_freed_checks(emitter);
     if (!function->is_note || stack_level(function) != STACKS_ALL)
         EMIT(emitter, "    record_stack(%d);\n", stack_level(function));
-    EMIT(emitter, "    struct record record = record_begin_entry(%u);\n    if (record.start) {\n",
+    EMIT(emitter, "    record = record_begin_entry(%u);\n    if (record.start) {\n",
          function->entry_size);
     ARRAY_EACH(param, function->params)
         EMIT(emitter, "        record_store(record, %u, %sa%u, %u);\n", param->offset,

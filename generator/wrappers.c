@@ -84,18 +84,27 @@ static void emit_fold_attempt(const struct emitter *emitter, const struct statem
 {
     const struct function *function = emitter->function;
     const char *result = c_type(function->result.type);
-    bool guards = is_exclusive(emitter);
+    bool guards = is_exclusive(emitter), polls = statement_is(folds, "polls");
     EMIT(emitter, "INLINE %s fold_%u", result, function->index);
     emit_params(emitter, "void *const *real");
-    EMIT(emitter, "\n{\n    if (UNLIKELY(%s!(", guards ? "record_is_inside || " : "");
+    EMIT(emitter, "\n{\n");
+    emit_poll(emitter);
+    EMIT(emitter, "    if (UNLIKELY(%s!(", guards ? "record_is_inside || " : "");
     emit_fold_condition(emitter, folds);
-    EMIT(emitter, "fold_is_ready(%u, %u))))\n        return call_%u", slot, entry_kind(emitter),
-         function->index);
+    if (polls)
+        EMIT(emitter, "poll.event && fold_poll_is_ready(poll)");
+    else
+        EMIT(emitter, "fold_is_ready(%u, %u)", slot, entry_kind(emitter));
+    EMIT(emitter, " && window_is_still_open())))\n        return call_%u", function->index);
     emit_arguments(emitter, "real, false, 0", 'a');
     EMIT(emitter, "    %s result;\n%s", result, guards ? "    record_is_inside = true;\n" : "");
     emit_real_call(emitter, "result = ", 'a');
-    EMIT(emitter, "%s    return fold_count(%u, result) ? result : call_%u",
-         guards ? "    record_is_inside = false;\n" : "", slot, function->index);
+    EMIT(emitter, "%s", guards ? "    record_is_inside = false;\n" : "");
+    if (polls)
+        EMIT(emitter, "    return fold_poll_count(poll, result)");
+    else
+        EMIT(emitter, "    return fold_count(%u, result)", slot);
+    EMIT(emitter, " ? result : call_%u", function->index);
     emit_arguments(emitter, "real, true, result", 'a');
     EMIT(emitter, "}\n");
 }
@@ -104,10 +113,14 @@ static void emit_fold_start(const struct emitter *emitter, const struct statemen
                             unsigned slot)
 {
     const char *status = statement_word(folds, 1);
-    EMIT(emitter, "    if (");
+    emit_poll(emitter);
+    EMIT(emitter, "    if (record.start && ");
     emit_fold_condition(emitter, folds);
-    EMIT(emitter, "status == %s)\n        fold_start(%u, %u, status);\n",
-         *status ? status : "(uint32_t)result", slot, entry_kind(emitter));
+    if (statement_is(folds, "polls"))
+        EMIT(emitter, "poll.event)\n        fold_poll_start(poll, status);\n");
+    else
+        EMIT(emitter, "status == %s)\n        fold_start(%u, %u, status);\n",
+             *status ? status : "(uint32_t)result", slot, entry_kind(emitter));
 }
 
 static void emit_status(const struct emitter *emitter)
@@ -141,15 +154,19 @@ static void emit_facts(const struct emitter *emitter, const struct effect *effec
 
 static void emit_recorded_call(const struct emitter *emitter, const struct statement *folds)
 {
+    EMIT(emitter, "    struct record record = {0};\n    bool is_skipped = window_skips();\n");
     emit_helpers(emitter, "before");
+    EMIT(emitter, "    if (!is_skipped) {\n");
+    emit_helpers(emitter, "recording");
     emit_entry(emitter);
-    EMIT(emitter, "%s", folds ? "    if (!was_called)\n    " : "");
+    EMIT(emitter, "    }\n%s", folds ? "    if (!was_called)\n    " : "");
     emit_real_call(emitter, "result = ", 'p');
     emit_status(emitter);
     emit_helpers(emitter, "returned");
     EMIT(emitter, "    if (record.start) {\n");
     emit_exit(emitter);
-    EMIT(emitter, "    }\n");
+    EMIT(emitter, "    } else {\n        window_leave();\n    }\n");
+    emit_earlier_updates(emitter);
     ARRAY_EACH(effect, emitter->function->meaning->effects)
         if (effect->verb == VERB_CREATES)
             emit_facts(emitter, effect);
@@ -197,6 +214,8 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
     unsigned index = function->index, instances = instance_count(emitter);
     const struct statement *folds = helpers_find_line(emitter, "folds");
     bool is_hot = folds || function_does(function, VERB_LAUNCHES);
+    if (!folds)
+        folds = helpers_find_line(emitter, "polls");
     emit_body(emitter, instances > 1, folds, *fold_slot += folds != NULL);
     if (folds)
         emit_fold_attempt(emitter, folds, *fold_slot);
@@ -259,8 +278,7 @@ static void emit_byte_structs(const struct emitter *emitter)
 void emit_wrappers(const struct api *api, FILE *source, FILE *header)
 {
     struct emitter emitter = {.out = source, .api = api, .version = &api->versions.items[0]};
-    /* So that two APIs in one program seldom share a slot. */
-    unsigned fold_slot = 16 * api->place;
+    unsigned fold_slot = FOLD_SLOTS_PER_API * api->place;
     declare(api, header);
     emit_byte_structs(&emitter);
     ARRAY_EACH(function, emitter.version->schema->functions)

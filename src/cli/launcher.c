@@ -20,6 +20,7 @@
 #include "cli/keeper/keeper.h"
 #include "cli/line_keeper.h"
 #include "cli/spares.h"
+#include "cli/window.h"
 #include "format/clock.h"
 
 /* What a command asks of a launch, besides the user's options. */
@@ -174,6 +175,8 @@ static bool make_recording(struct launcher *launcher, const struct options *opti
     struct claim claim = {0};
     struct launch_page page = {0};
     describe_launch(&page, options, plan);
+    if (!window_describe(&page, options, error))
+        return false;
     sighandler_t on_limit = signal(SIGXFSZ, SIG_IGN);
     /* A buffer that was asked for comes first: a mistyped path must not set a recording aside. */
     bool is_made =
@@ -198,6 +201,7 @@ static void start_threads(struct launcher *launcher, const struct options *optio
     /* Spares would be a large part of a small flight recorder. */
     if (!options->max_size || options->max_size >= 16 * SPARE_COUNT * SEGMENT_SIZE)
         launcher->spares = spares_start(launcher->page, getenv(LAUNCH_VARIABLE));
+    launcher->window = window_start(launcher->page, launcher->folder, launcher->name);
     if (!plan->is_disposable)
         launcher->lines =
             line_keeper_start(open_family(launcher, mapped_folder(launcher)), launcher->folder);
@@ -327,6 +331,8 @@ bool launcher_wait(struct launcher *launcher, bool blocks)
     page->end = clock_pair_now(page->clock_source);
     spares_stop(launcher->spares);
     launcher->spares = NULL;
+    window_stop(launcher->window);
+    launcher->window = NULL;
     keeper_stop(launcher->keeper);
     look_for_obstacle(launcher);
     /* Release, paired with the reads in recording_read_page. */
@@ -367,6 +373,7 @@ struct recording *launcher_open_own(const struct launcher *launcher)
 void launcher_free(struct launcher *launcher)
 {
     spares_stop(launcher->spares);
+    window_stop(launcher->window);
     launcher_finish(launcher);
     keeper_free(launcher->keeper);
     scratch_remove(&launcher->scratch);

@@ -17,6 +17,7 @@ struct launcher {
     struct spares *spares;
     struct line_keeper *lines;
     struct keeper *keeper;
+    struct window *window;
     pid_t pid;
     bool has_ended;
     int status; /* as a shell would show it; also where the program could not be run */

@@ -3,7 +3,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/list.h"
 #include "base/nearest.h"
 #include "cli/child.h"
 #include "cli/commands/command.h"
@@ -106,14 +105,6 @@ static int dispatch(char **arguments, struct text *out, struct error *error)
     }
     if (find_command(first))
         return run_command(find_command(first), arguments + 1, out, error);
-    /* These names are kept for commands, so they must never come to mean a program. */
-    if (list_contains("pause resume", ' ', first)) {
-        error_set(error,
-                  "this xputrace has no command '%s'; to trace a program of that name, use "
-                  "`xputrace run -- %s`",
-                  first, first);
-        return EXIT_TOOL_FAILED;
-    }
     if (strcmp(first, "--version") == 0)
         text_add(out, "xputrace " XPUTRACE_VERSION "\n");
     else if (strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0 && strcmp(first, "help") != 0)

@@ -75,7 +75,9 @@ static bool consider(const struct footprint *earlier, void *context)
                                 search->command,
                                 command_may_be_complete(&action->space->order, earlier->command),
                                 false};
-    if (!may_meet(&conflict.earlier, &conflict.later))
+    /* After a gap so much is in doubt that a warning would say nothing. */
+    if (!may_meet(&conflict.earlier, &conflict.later) ||
+        (conflict.may_be_ordered && action->space->process->has_gap))
         return ++search->visits < VISIT_LIMIT;
     if (search->command &&
         (command_is_gated(search->command) || command_is_gated(earlier->command))) {

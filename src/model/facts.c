@@ -70,6 +70,7 @@ void facts_learn(struct action *action, const struct effect *effect)
         learn_build_log(action, effect);
     } else if (object_is(object, ROLE_KERNEL)) {
         learn_of_kernel(&object->kernel, call, effect);
+        object->kernel.knows_argument_count &= !object->is_earlier;
     } else if (object_is(object, ROLE_MEMORY)) {
         space_resize(object, effect_number(call, effect, KEY_SIZE));
         object_extras(object)->element_size = effect_number(call, effect, KEY_ELEMENT_SIZE);

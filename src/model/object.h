@@ -118,6 +118,7 @@ struct object {
     bool is_released;
     bool is_beneath;     /* it was made inside a call of a higher API */
     bool is_borrowed;    /* nobody has to release it */
+    bool is_earlier;     /* it stands in for one from before a gap (gaps.h), or is a clone of one */
     bool is_runtimes;    /* a runtime made it for itself */
     bool is_shared;      /* a higher API has a share in its count */
     bool was_handed_out; /* by a query or to a callback, which is valid as long as it lives */

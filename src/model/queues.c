@@ -21,7 +21,8 @@ static struct object *default_queue(const struct action *action, const struct ob
 {
     struct space *space = action->space;
     struct object *context = contexts_current(action);
-    const uint64_t key[] = {context ? context->number : 0,
+    const uint64_t key[] = {context && !(is_threads && space->process->has_gap) ? context->number
+                                                                                : 0,
                             is_threads ? action->call->thread->number : 0};
     struct object **slot = (struct object **)map_slot(&space->default_queues, key, sizeof key);
     if (*slot)

@@ -6,6 +6,7 @@
 #include "model/contexts.h"
 #include "model/creation.h"
 #include "model/facts.h"
+#include "model/gaps.h"
 #include "model/lifetime.h"
 #include "model/parameters.h"
 #include "model/queues.h"
@@ -241,6 +242,8 @@ static void finish(const struct replay *replay, struct action *action)
         commands_finish(action);
     if (verbs & STORING_VERBS || action->is_stored)
         storing_finish(action);
+    if (action->space->process->has_gap)
+        gaps_finish(action);
     if (action->made.count)
         creation_finish(action);
     change_contexts(action, VERB_BIT(SELECTS) | VERB_BIT(ADOPTS));
@@ -262,6 +265,8 @@ static void enter(struct replay *replay, struct call *call)
     action->thread = call->thread->model;
     action->was_complete = call->has_returned;
     bool modelled = is_modelled(replay, call);
+    if (action->space->process->has_gap && replay->depth != MODEL_CALLS)
+        gaps_prepare(action);
     if (modelled)
         prepare(replay, action);
     if (!action->space->is_hidden)
@@ -292,6 +297,12 @@ static void begin_process(struct replay *replay, struct process *process)
     TELL(replay, process_begin, model);
 }
 
+static void pass_gap(struct replay *replay, struct process_model *process)
+{
+    TELL(replay, gap, process);
+    gaps_forget(process);
+}
+
 static void end_process(struct replay *replay, struct process *process)
 {
     struct process_model *model = process->model;
@@ -318,7 +329,7 @@ bool replay_run(struct replay *replay)
         else if (event.kind == EVENT_PROCESS_BEGIN)
             begin_process(replay, event.process);
         else if (event.kind == EVENT_GAP)
-            TELL(replay, gap, event.process->model);
+            pass_gap(replay, event.process->model);
         else if (event.kind == EVENT_PROCESS_END)
             end_process(replay, event.process);
         else if (event.kind != EVENT_ENTRY)

@@ -292,6 +292,7 @@ void space_free(struct space *space)
     drop_all(&space->released);
     drop_all(&space->freed);
     map_clear(&space->readers, free);
+    map_clear(&space->queue_numbers, NULL);
     ARRAY_FREE(space->nouns);
     free(space);
 }

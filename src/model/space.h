@@ -35,6 +35,7 @@ struct space {
     struct origin background_wait;
     uint64_t late_questions; /* see is_late_question */
     struct map readers; /* spirv.h; by name, since linking makes new programs of the same kernels */
+    struct map queue_numbers; /* gaps.h; by handle */
     struct order order;
 
     struct map device_contexts, default_queues; /* contexts.h and queues.h; they hold them */
@@ -60,6 +61,8 @@ struct process_model {
     ARRAY(struct space *) spaces;
     struct memory_use memory[MEMORY_KINDS], all_memory;
     bool is_entangled; /* the commands of two APIs may wait for one another */
+    bool has_gap;      /* gaps.h */
+    int64_t gap_end;   /* when the first call after the last one began */
     void *checks;      /* the checker's */
 };
 

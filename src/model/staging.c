@@ -15,6 +15,9 @@ enum host_wait staging_wait(const struct action *action, const struct effect *en
         has_pinned |= is_known && object->memory.kind != MEMORY_DEVICE;
         has_device |= !access->is_staged && !(is_known && object->memory.kind == MEMORY_HOST);
     }
+    /* After a gap, any address may be of memory that was pinned or shared before it. */
+    ARRAY_EACH(access, action->accesses)
+        has_pinned |= !access->object && action->space->process->has_gap;
     if (blocks)
         return to_pageable || has_pinned ? HOST_AWAITS_COMMAND
                : from_pageable           ? HOST_AWAITS_EARLIER

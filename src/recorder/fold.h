@@ -26,4 +26,20 @@ INLINE bool fold_count(unsigned slot, uint32_t status)
     return true;
 }
 
+/* A call that asks for the state of an event, and succeeds whatever that is. It is counted while
+ * the state is what the last recorded one found, and not final. */
+struct poll {
+    uint64_t event; /* 0 if the call asks for something else */
+    uint64_t state; /* where the answer goes */
+    uint32_t slot, kind;
+};
+
+/* All three are for a poll that has an event. Before the call: whether it will likely only be
+ * counted. */
+bool fold_poll_is_ready(struct poll poll);
+/* False if the call must be recorded after all. */
+bool fold_poll_count(struct poll poll, uint32_t status);
+/* After a recorded call. */
+void fold_poll_start(struct poll poll, uint32_t status);
+
 #endif

@@ -63,6 +63,12 @@ static enum sight read_head(uint64_t address, struct head *head)
     return peek(address, &head->first, 1);
 }
 
+void freed_renew_site(void)
+{
+    if (freed_site)
+        record_site(freed_site);
+}
+
 void freed_note_allocation(uint64_t address, uint64_t size)
 {
     if (record_nesting)
@@ -161,8 +167,7 @@ void freed_look(uint64_t address, uint64_t size, freed_note_function *note)
         enum finding finding = judge(&frees[slot], address, size);
         if (finding != UNSURE) {
             note((const void *)address, finding == REUSED);
-            if (freed_site)
-                record_site(freed_site);
+            freed_renew_site();
         }
         /* Once in doubt, always: a program that has the address would pay for a look at each call.
          */

@@ -13,6 +13,7 @@ extern uint64_t freed_in_use;
 /* The site that was stored for the call about to be recorded, or 0. A note in between takes it, so
  * it is then stored again. */
 extern THREAD_LOCAL uint32_t freed_site;
+void freed_renew_site(void);
 
 void freed_note_allocation(uint64_t address, uint64_t size);
 /* After the runtime has freed it. */

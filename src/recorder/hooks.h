@@ -4,9 +4,11 @@
 #define RECORDER_HOOKS_H
 
 #include "recorder/capture.h"
+#include "recorder/earlier.h"
 #include "recorder/fold.h"
 #include "recorder/freed.h"
 #include "recorder/table.h"
+#include "recorder/window.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -37,6 +39,9 @@ struct callback {
     /* False if the entry was lost; then `leave` is not called. */
     bool (*enter)(void *const *arguments);
     void (*leave)(void *const *arguments, uint32_t status);
+    /* Either may be NULL. `keep` follows every call, recorded or not. */
+    void (*keep)(void *const *arguments, uint32_t status);
+    struct poll (*poll)(void *const *arguments);
 };
 
 struct callback_version {

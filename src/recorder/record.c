@@ -4,6 +4,7 @@
 #include "recorder/python/stack.h"
 #include "recorder/table.h"
 #include "recorder/unwind/unwind.h"
+#include "recorder/window.h"
 
 THREAD_LOCAL unsigned record_nesting;
 THREAD_LOCAL bool record_is_inside;
@@ -19,6 +20,7 @@ void record_commit_slowly(struct record record, uint32_t kind)
         memcpy(record.end, &now, sizeof now);
         record.end += sizeof now;
         thread_set_base(thread, now);
+        window_check_duration();
     }
     *(uint32_t *)(record.start + RECORD_WORD) = elapsed;
     record_publish(thread, record, kind);
@@ -29,7 +31,7 @@ void record_commit_slowly(struct record record, uint32_t kind)
 
 static struct record begin_annotation(void)
 {
-    return record_begin(2 * RECORD_WORD, 2 * RECORD_SLACK);
+    return window_admits() ? record_begin(2 * RECORD_WORD, 2 * RECORD_SLACK) : (struct record){0};
 }
 
 static void publish_annotation(struct record record, enum record_kind kind, uint32_t number)
@@ -64,4 +66,13 @@ void record_site(uint32_t site)
     struct record record = begin_annotation();
     if (record.start)
         publish_annotation(record, RECORD_SITE, site);
+}
+
+void record_gap(void)
+{
+    struct record record = record_begin(RECORD_TIMED_HEAD, RECORD_SLACK);
+    if (record.start)
+        record_commit(record, RECORD_WINDOW);
+    else
+        process_count_loss();
 }

@@ -34,14 +34,17 @@ extern THREAD_LOCAL bool record_is_inside;
 
 INLINE struct record record_begin(size_t size, size_t slack)
 {
-    struct recorded_thread *thread = this_thread;
-    if (UNLIKELY((uintptr_t)thread->cursor + size + slack > (uintptr_t)thread->limit)) {
-        if (!thread_make_room(size + slack))
-            return (struct record){0};
-        thread = this_thread;
+    uint8_t *start;
+    for (;;) {
+        struct recorded_thread *thread = this_thread;
+        start = thread->cursor;
+        if (UNLIKELY((uintptr_t)start + size + slack > (uintptr_t)thread->limit)) {
+            if (!thread_make_room(size + slack))
+                return (struct record){0};
+        } else if (!UNLIKELY(!thread_claim(thread, start))) {
+            break;
+        }
     }
-    uint8_t *start = thread->cursor;
-    thread->cursor = CURSOR_BUSY;
     /* A signal handler must find the thread busy before any of the record is written. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (!start)
@@ -54,6 +57,10 @@ INLINE struct record record_begin(size_t size, size_t slack)
 INLINE struct record record_begin_entry(size_t fixed_size)
 {
     struct record record = record_begin(RECORD_TIMED_HEAD + fixed_size, RECORD_SLACK + 512);
+    /* Between two submissions the processor's own prefetching loses the thread of these stores,
+     * and the runtime's next lock would wait for them. */
+    __builtin_prefetch((const void *)((uintptr_t)record.start + 384), 1);
+    __builtin_prefetch((const void *)((uintptr_t)record.start + 448), 1);
     if (UNLIKELY(!record.start))
         process_count_loss();
     return record;
@@ -63,7 +70,7 @@ INLINE struct record record_begin_exit(size_t fixed_size)
 {
     struct record record = record_begin(RECORD_TIMED_HEAD + fixed_size, RECORD_SLACK);
     if (UNLIKELY(!record.start))
-        process_count_loss();
+        process_note_lost_exit();
     return record;
 }
 
@@ -123,6 +130,9 @@ INLINE void record_stack(enum stack_level level)
     if (UNLIKELY(settings.stack_level >= level && !record_nesting))
         record_stack_now();
 }
+
+/* The process records again after calls that it has missed. */
+void record_gap(void);
 
 /* Gives the next record a source location, by its number in the table. */
 void record_site(uint32_t site);

@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "format/clock.h"
+#include "recorder/earlier.h"
 #include "recorder/table.h"
+#include "recorder/window.h"
 
 /* After a failure, a thread asks for a chunk again ever more rarely, down to once in so many
  * records. */
@@ -58,16 +60,16 @@ static struct chunk_header *append_chunk(struct recorded_thread *thread, size_t 
     uint32_t segment = fits ? process->segment : process->segment + 1;
     size_t offset = fits ? process->segment_used : 0;
     /* One chunk ahead of the first that is a whole segment. */
-    bool is_spare =
+    thread->has_spare =
         size >= SEGMENT_SIZE / 4 && process_want_spare(size == SEGMENT_SIZE ? segment : 0);
     struct chunk_header *chunk = storage_map_new(process_path(SEGMENT_NAME, segment), offset, size);
+    /* A reader that has seen the next segment's file takes this one to be finished. */
+    if (!chunk && !fits)
+        process->segment_used = SEGMENT_SIZE;
     if (!chunk)
         return NULL;
     if (size == SEGMENT_SIZE)
         madvise(chunk, size, MADV_HUGEPAGE);
-    /* Its pages are there, and one call maps them for less than a fault on each. */
-    if (is_spare)
-        madvise(chunk, size, MADV_POPULATE_WRITE);
     process->segment = segment;
     process->segment_used = offset + size;
     fill_header(chunk, thread, size);
@@ -114,6 +116,14 @@ void thread_set_base(struct recorded_thread *thread, uint64_t ticks)
 
 static uint8_t *enter_chunk(struct recorded_thread *thread, struct chunk_header *chunk)
 {
+    /* Its pages are there, and one call maps them for less than a fault on each. */
+    int saved = errno;
+    if (thread->has_spare)
+        madvise(chunk, chunk->size, MADV_POPULATE_WRITE);
+    errno = saved;
+    if (settings.launch->drops_start)
+        earlier_tell_again();
+    window_check_duration();
     thread->chunk = chunk;
     thread->limit = (uint8_t *)chunk + chunk->size;
     thread_set_base(thread, chunk->begin.ticks);
@@ -152,22 +162,46 @@ static bool start_thread(void)
     return thread != NULL;
 }
 
-void *thread_scratch(void)
+struct recorded_thread *thread_own(void)
 {
     if (this_thread == &starting_thread || (this_thread == &no_thread && !start_thread()))
         return NULL;
-    return this_thread->scratch;
+    return this_thread;
+}
+
+void *thread_scratch(void)
+{
+    return thread_own() ? this_thread->scratch : NULL;
+}
+
+void thread_defer(void (*write)(void))
+{
+    this_thread->deferred = write;
+    this_thread->limit = NULL;
+}
+
+bool thread_undefer(void)
+{
+    struct recorded_thread *thread = this_thread;
+    if (!thread->deferred)
+        return false;
+    thread->limit = (uint8_t *)thread->chunk + thread->chunk->size;
+    thread->deferred = NULL;
+    return true;
 }
 
 bool thread_make_room(size_t size)
 {
-    if (this_thread == &no_thread && !start_thread())
+    struct recorded_thread *thread = thread_own();
+    if (!thread || thread->cursor == CURSOR_BUSY)
         return false;
-    struct recorded_thread *thread = this_thread;
-    uint8_t *end = thread->cursor;
-    if (end == CURSOR_BUSY)
-        return false;
-    thread->cursor = CURSOR_BUSY;
+    void (*deferred)(void) = thread->deferred;
+    if (thread_undefer()) {
+        deferred();
+        if ((uintptr_t)thread->cursor + size <= (uintptr_t)thread->limit)
+            return true;
+    }
+    uint8_t *end = __atomic_exchange_n(&thread->cursor, CURSOR_BUSY, __ATOMIC_RELAXED);
     bool is_due =
         thread->losses % RETRY_PERIOD == 0 || (thread->losses & (thread->losses - 1)) == 0;
     struct chunk_header *chunk = is_due ? new_chunk(thread, size) : NULL;

@@ -116,6 +116,9 @@ static void report_space(struct check *check, struct space *space,
 
 void leaks_each(struct check *check, void (*report)(struct check *, struct object *))
 {
+    /* They may have been freed since the window closed. */
+    if (check->process->process->control.is_outside_window)
+        return;
     ARRAY_EACH(space, check->process->spaces)
         if (!(*space)->is_hidden)
             report_space(check, *space, report);

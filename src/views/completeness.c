@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "format/window.h"
 #include "text/escape.h"
 #include "text/numbers.h"
 #include "text/rank_list.h"
@@ -53,7 +54,7 @@ static bool has_lost_its_start(const struct recording *recording)
 static bool has_window(const struct recording *recording)
 {
     ARRAY_EACH(process, recording->processes)
-        if ((*process)->control.is_outside_window)
+        if ((*process)->control.flags & PROCESS_LEFT_CALLS_OUT)
             return true;
     return false;
 }

@@ -2,9 +2,9 @@
 #include "cli/commands/command.h"
 
 const struct cli_command *const cli_commands[] = {
-    &command_run,   &command_record, &command_log,        &command_summary,
-    &command_check, &command_export, &command_report,     &command_diff,
-    &command_rules, &command_doctor, &command_sycl_trace, &command_sycl_sanitize,
+    &command_run,     &command_record, &command_pause,      &command_resume,        &command_log,
+    &command_summary, &command_check,  &command_export,     &command_report,        &command_diff,
+    &command_rules,   &command_doctor, &command_sycl_trace, &command_sycl_sanitize,
 };
 const size_t cli_command_count = COUNT_OF(cli_commands);
 

@@ -16,9 +16,9 @@ struct cli_command {
     int (*run_unparsed)(char **arguments, struct error *error);
 };
 
-extern const struct cli_command command_run, command_record, command_log, command_summary,
-    command_check, command_export, command_report, command_diff, command_rules, command_doctor,
-    command_sycl_trace, command_sycl_sanitize;
+extern const struct cli_command command_run, command_record, command_pause, command_resume,
+    command_log, command_summary, command_check, command_export, command_report, command_diff,
+    command_rules, command_doctor, command_sycl_trace, command_sycl_sanitize;
 
 extern const struct cli_command *const cli_commands[];
 extern const size_t cli_command_count;

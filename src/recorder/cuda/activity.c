@@ -44,7 +44,7 @@ void activity_see_call(void *unused, uint32_t domain, uint32_t id, const struct 
     (void)unused;
     const struct recorded_thread *thread = this_thread;
     if (domain != CUPTI_DRIVER_DOMAIN || id >= ID_LIMIT || call->site != CUPTI_ENTER ||
-        !record_is_inside || !thread->chunk)
+        !record_is_inside || window_skipping || !thread->chunk)
         return;
     calls[call->correlation % CALL_SLOTS] = (struct call_slot){
         call->correlation, thread->number, starts_several[id], thread->entries - 1};

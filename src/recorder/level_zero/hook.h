@@ -19,6 +19,7 @@ void level_zero_building(uint64_t *local, uint64_t log);
 void level_zero_built(const uint64_t *local, uint32_t status, uint64_t log);
 
 /* kernels.c */
+void level_zero_keep_name(uint32_t status, uint64_t description, uint64_t made);
 struct record level_zero_attach_arguments(struct record record, uint64_t kernel, unsigned owner,
                                           uint64_t arguments);
 

@@ -29,6 +29,14 @@ void level_zero_made_kernel(uint64_t handle)
     pthread_mutex_unlock(&lock);
 }
 
+void level_zero_keep_name(uint32_t status, uint64_t description, uint64_t made)
+{
+    enum { NAME = 24 }; /* in ze_kernel_desc_t */
+    if (made_handle(status, made))
+        earlier_keep_kernel(level_zero_note_earlier_kernel, made_handle(status, made),
+                            (const char *)capture_peek(description + NAME, sizeof(char *), 0));
+}
+
 /* Nothing tells an argument's size. Its first word is enough to know a pointer or a handle. */
 struct record level_zero_attach_arguments(struct record record, uint64_t kernel, unsigned owner,
                                           uint64_t arguments)

@@ -127,7 +127,9 @@ void level_zero_appending(uint64_t *local, uint64_t handle, uint64_t *signal)
     bool is_immediate = list && !list->is_regular;
     if (is_immediate)
         measurement_settle(event_find(*signal));
-    struct event *event = work_is_timed(local) ? choose_event(list, signal) : NULL;
+    /* A regular list that is filled outside the window may be executed inside it. */
+    bool is_timed = work_is_timed(local) && (!window_skipping || (list && list->is_regular));
+    struct event *event = is_timed ? choose_event(list, signal) : NULL;
     if (event && is_immediate)
         measurement_start(event, list, (struct piece){0});
     else if (event && event->is_own)
@@ -186,7 +188,7 @@ static void visit_steps(step_visitor *visit, struct list *queue, uint64_t count,
 static void start_step(const struct step *step, struct event *event, struct list *queue)
 {
     measurement_settle(event);
-    if (step->is_timed && queue && queue->clock && !queue->is_regular &&
+    if (step->is_timed && !window_skipping && queue && queue->clock && !queue->is_regular &&
         !(event->is_own && event->is_spoilt))
         measurement_start(event, queue, step->piece);
 }

@@ -2,6 +2,7 @@
  * recorder on its first call and hands over its own tables of functions to fill. */
 #include "nvtx_hooks.h"
 #include "recorder/nvtx/names.h"
+#include "recorder/nvtx/ranges.h"
 
 enum { EXPORT_CALLBACKS = 1, MODULE_CORE = 1, MODULE_DOMAINS = 5 };
 
@@ -37,17 +38,9 @@ static void mark_described(const void *attributes)
     mark_in(NULL, attributes);
 }
 
-static uint64_t start_named(const char *domain, const char *name)
-{
-    static uint64_t last_id;
-    uint64_t id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
-    nvtx_note_start(name, domain, id);
-    return id;
-}
-
 static uint64_t start(const char *name)
 {
-    return start_named(NULL, name);
+    return range_start(NULL, name);
 }
 
 static uint64_t start_wide(const wchar_t *name)
@@ -59,7 +52,7 @@ static uint64_t start_wide(const wchar_t *name)
 static uint64_t start_in(const char *domain, const void *attributes)
 {
     struct name_buffer buffer;
-    return start_named(domain, name_from_attributes(&buffer, attributes));
+    return range_start(domain, name_from_attributes(&buffer, attributes));
 }
 
 static uint64_t start_described(const void *attributes)
@@ -70,12 +63,12 @@ static uint64_t start_described(const void *attributes)
 static void end_in(const char *domain, uint64_t id)
 {
     (void)domain;
-    nvtx_note_end(id);
+    range_end(id);
 }
 
 static int push(const char *name)
 {
-    nvtx_note_push(name, NULL);
+    range_push(NULL, name);
     return LEVEL_NOT_TRACKED;
 }
 
@@ -88,7 +81,7 @@ static int push_wide(const wchar_t *name)
 static int push_in(const char *domain, const void *attributes)
 {
     struct name_buffer buffer;
-    nvtx_note_push(name_from_attributes(&buffer, attributes), domain);
+    range_push(domain, name_from_attributes(&buffer, attributes));
     return LEVEL_NOT_TRACKED;
 }
 
@@ -99,7 +92,7 @@ static int push_described(const void *attributes)
 
 static int pop_in(const char *domain)
 {
-    nvtx_note_pop(domain);
+    range_pop(domain);
     return LEVEL_NOT_TRACKED;
 }
 
@@ -138,7 +131,7 @@ static const struct {
     {MODULE_CORE, 4, (any_function)start_described},
     {MODULE_CORE, 5, (any_function)start},
     {MODULE_CORE, 6, (any_function)start_wide},
-    {MODULE_CORE, 7, (any_function)nvtx_note_end},
+    {MODULE_CORE, 7, (any_function)range_end},
     {MODULE_CORE, 8, (any_function)push_described},
     {MODULE_CORE, 9, (any_function)push},
     {MODULE_CORE, 10, (any_function)push_wide},

@@ -55,13 +55,20 @@ static const char *find_or_copy(const char *name, size_t length)
     return copy;
 }
 
+const char *name_copy(struct name_buffer *buffer, const char *name)
+{
+    size_t length = 0;
+    while (length + 1 < sizeof buffer->text &&
+           (buffer->text[length] = (char)capture_peek((uint64_t)name + length, 1, 0)))
+        length++;
+    buffer->text[length] = '\0';
+    return buffer->text;
+}
+
 const char *name_keep(const char *name)
 {
     struct name_buffer buffer;
-    size_t length = 0;
-    while (length + 1 < sizeof buffer.text &&
-           (buffer.text[length] = (char)capture_peek((uint64_t)name + length, 1, 0)))
-        length++;
+    size_t length = strlen(name_copy(&buffer, name));
     int saved = errno;
     const char *copy = name && kept ? find_or_copy(buffer.text, length) : NULL;
     errno = saved;

@@ -10,6 +10,8 @@ struct name_buffer {
     char text[1024];
 };
 
+/* As much of it as can be read; never NULL. */
+const char *name_copy(struct name_buffer *buffer, const char *name);
 const char *name_from_wide(struct name_buffer *buffer, const wchar_t *wide);
 /* The message of an nvtxEventAttributes_t, or NULL. */
 const char *name_from_attributes(struct name_buffer *buffer, const void *attributes);

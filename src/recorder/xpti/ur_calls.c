@@ -11,6 +11,11 @@ static THREAD_LOCAL uint64_t recorded;
 static THREAD_LOCAL struct {
     uintptr_t frame;
     uint32_t kind;
+    /* Of a poll whose entry is put off, since it will likely only be counted. The arguments last
+     * as long as the call, but the runtime's `xpti_call` does not. */
+    const struct callback *callback;
+    void *const *arguments;
+    struct location *location;
 } outermost;
 
 void ur_calls_start(const void *loader, uint32_t major, uint32_t minor)
@@ -75,9 +80,44 @@ static void end_abandoned_call(const struct xpti_call *call)
     enum { UR_RESULT_ERROR_UNKNOWN = 0x7ffffffe };
     if (!record_nesting || (uintptr_t)call < outermost.frame)
         return;
+    thread_undefer();
     if (recorded >> (record_nesting - 1) % 64 & 1)
         leave_with_status(outermost.kind, UR_RESULT_ERROR_UNKNOWN);
     record_nesting = 0;
+    window_leave_all();
+}
+
+INLINE bool enter(const struct callback *callback, const struct xpti_call *call,
+                  struct location *location)
+{
+    freed_site = location_record(deferred_location(location));
+    bool is_recorded = callback ? callback->enter(call->arguments) : enter_undescribed(call);
+    freed_site = 0;
+    return is_recorded;
+}
+
+/* The poll, or a call beneath it, has something new to say after all. */
+static void enter_late(void)
+{
+    unsigned nesting = record_nesting;
+    record_nesting = 0;
+    struct xpti_call call = {.arguments = outermost.arguments};
+    bool is_recorded = enter(outermost.callback, &call, outermost.location);
+    recorded |= (uint64_t)is_recorded << (nesting - 1) % 64;
+    record_nesting = nesting;
+}
+
+static bool put_off_poll(const struct callback *callback, const struct xpti_call *call,
+                         struct location *location)
+{
+    struct poll poll = callback->poll(call->arguments);
+    if (record_nesting || !poll.event || !fold_poll_is_ready(poll))
+        return false;
+    outermost.callback = callback;
+    outermost.arguments = call->arguments;
+    outermost.location = location;
+    thread_defer(enter_late);
+    return true;
 }
 
 void ur_calls_begin(const struct xpti_call *call, struct location *location)
@@ -88,16 +128,16 @@ void ur_calls_begin(const struct xpti_call *call, struct location *location)
         outermost.frame = (uintptr_t)call;
         outermost.kind = callback ? callback->kind : undescribed_kind(call);
     }
-    freed_site = location_record(deferred_location(location));
-    recorded =
-        recorded << 1 | (callback ? callback->enter(call->arguments) : enter_undescribed(call));
-    freed_site = 0;
+    bool is_recorded =
+        !window_skips() &&
+        !(UNLIKELY(callback && callback->poll) && put_off_poll(callback, call, location)) &&
+        enter(callback, call, location);
+    recorded = recorded << 1 | is_recorded;
     record_nesting++;
 }
 
-void ur_calls_end(const struct xpti_call *call)
+INLINE void leave(const struct callback *callback, const struct xpti_call *call)
 {
-    const struct callback *callback = callback_of(call);
     bool was_recorded = record_nesting && (recorded & 1);
     recorded >>= 1;
     record_nesting -= record_nesting > 0;
@@ -107,4 +147,28 @@ void ur_calls_end(const struct xpti_call *call)
         callback->leave(call->arguments, *call->result);
     else if (was_recorded)
         leave_with_status(undescribed_kind(call), *call->result);
+    else
+        window_leave();
+}
+
+static void leave_poll(const struct callback *callback, const struct xpti_call *call)
+{
+    struct poll poll = callback->poll(call->arguments);
+    if (thread_undefer() && !fold_poll_count(poll, *call->result))
+        enter_late();
+    bool was_recorded = recorded & 1;
+    leave(callback, call);
+    if (was_recorded && poll.event)
+        fold_poll_start(poll, *call->result);
+}
+
+void ur_calls_end(const struct xpti_call *call)
+{
+    const struct callback *callback = callback_of(call);
+    if (UNLIKELY(callback && callback->poll) && record_nesting == 1)
+        leave_poll(callback, call);
+    else
+        leave(callback, call);
+    if (callback && callback->keep)
+        callback->keep(call->arguments, *call->result);
 }

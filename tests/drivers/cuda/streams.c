@@ -65,3 +65,14 @@ DOES_NOTHING(cuEventDestroy, CUevent hEvent)
 DOES_NOTHING(cuEventRecord, CUevent hEvent, CUstream hStream)
 DOES_NOTHING(cuEventSynchronize, CUevent hEvent)
 // NOLINTEND(misc-unused-parameters)
+
+/* They are only for a tool to hear. */
+CUresult cuProfilerStart(void)
+{
+    return driver_state();
+}
+
+CUresult cuProfilerStop(void)
+{
+    return driver_state();
+}
