@@ -67,7 +67,8 @@ static void before(struct check *check, const struct action *action)
         report(check, last);
     forget(check);
     const struct access *host = host_side(action);
-    if (host && is_blocking(action) && !action->queue->queue.is_out_of_order)
+    if (host && is_blocking(action) && !action->queue->queue.is_out_of_order &&
+        !action->queue->is_earlier)
         *last = (struct state){origin_of(action->call),
                                object_hold(action->queue),
                                action->call->thread->number,

@@ -1,9 +1,11 @@
 #include "rules/phrases.h"
 
-/* Memory from another API, or from before a fork, is no stranger. */
+/* Memory from another API, or from before a fork or a gap, is no stranger. */
 static bool is_surely_foreign(const struct action *action, uint64_t address)
 {
     const struct process_model *process = action->space->process;
+    if (process->has_gap)
+        return false;
     ARRAY_EACH(space, process->spaces) {
         const struct object *object = space_find_address(*space, address);
         if (object && !object->is_released)

@@ -138,8 +138,8 @@ static void see_wait(struct check *check, const struct action *action)
                               .thread = action->call->thread->number};
     wait->time += action_time(action);
     wait->end = action_time(action) ? action->call->end : 0;
-    /* Forgotten commands only seem complete. */
-    wait->found_work |= action->space->order.forgotten > 0;
+    /* Forgotten commands only seem complete, and so do those of a gap. */
+    wait->found_work |= action->space->order.forgotten > 0 || action->space->process->has_gap;
     if (!wait->found_work && !clock_is_complete(action->awaited))
         note_work(wait, action);
     if (state->has_obscure_work) {

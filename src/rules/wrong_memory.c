@@ -24,7 +24,7 @@ static bool is_on_wrong_side(const struct action *action, const struct access *a
     if (!action->call->failed || access->is_null || !region_size(&access->region))
         return false;
     return access->object ? access->side == ON_HOST && access->object->memory.kind == MEMORY_DEVICE
-                          : access->side == ON_DEVICE;
+                          : access->side == ON_DEVICE && !action->space->process->has_gap;
 }
 
 /* False if nothing is wrong. */
