@@ -110,6 +110,14 @@ bool table_read(struct table *table, uint32_t number, enum table_kind kind, void
     return true;
 }
 
+size_t table_read_up_to(struct table *table, uint32_t number, enum table_kind kind, void *bytes,
+                        size_t room)
+{
+    size_t size = table_get(table, number, kind).size;
+    size = size < room ? size : room;
+    return table_read(table, number, kind, bytes, size) ? size : 0;
+}
+
 bool table_module_at(struct table *table, uint32_t stack, uint64_t address, struct module *module)
 {
     for (size_t i = table->modules.count; i-- > 0;) {

@@ -48,6 +48,9 @@ const char *table_text(struct table *table, uint32_t number, enum table_kind kin
 /* Copies the entry's first `size` bytes; false if there are not so many. */
 bool table_read(struct table *table, uint32_t number, enum table_kind kind, void *head,
                 size_t size);
+/* Copies as much of the entry as fits in `room`. Returns how many bytes that is. */
+size_t table_read_up_to(struct table *table, uint32_t number, enum table_kind kind, void *bytes,
+                        size_t room);
 /* The module that held this address when that stack was first seen. */
 bool table_module_at(struct table *table, uint32_t stack, uint64_t address, struct module *module);
 

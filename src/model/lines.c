@@ -30,10 +30,9 @@ bool lines_read_stack(struct table *table, uint32_t number, struct table_stack *
                       size_t *depth)
 {
     const size_t head = offsetof(struct table_stack, addresses);
-    size_t size = table_get(table, number, TABLE_STACK).size;
-    size = size < sizeof *stack ? size : sizeof *stack;
+    size_t size = table_read_up_to(table, number, TABLE_STACK, stack, sizeof *stack);
     *depth = size < head ? 0 : (size - head) / sizeof stack->addresses[0];
-    return size >= head && table_read(table, number, TABLE_STACK, stack, size);
+    return size >= head;
 }
 
 struct used_file lines_used_module(const struct process *process, const struct module *module)

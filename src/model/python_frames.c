@@ -41,10 +41,9 @@ bool python_frames_read(struct table *table, uint32_t number, struct table_pytho
                         size_t *depth)
 {
     const size_t head = offsetof(struct table_python_stack, frames);
-    size_t size = table_get(table, number, TABLE_PYTHON_STACK).size;
-    size = size < sizeof *stack ? size : sizeof *stack;
+    size_t size = table_read_up_to(table, number, TABLE_PYTHON_STACK, stack, sizeof *stack);
     *depth = size < head ? 0 : (size - head) / sizeof stack->frames[0];
-    return size >= head && table_read(table, number, TABLE_PYTHON_STACK, stack, size);
+    return size >= head;
 }
 
 static struct frame read_frame(struct merge *merge, const struct table_python_frame *stored)
