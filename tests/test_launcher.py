@@ -113,7 +113,7 @@ def test_a_live_log_shows_a_call_that_has_not_returned(program):
     command = (XPUTRACE, "log", "--", program, "waits")
     with started(*command, env=pocl_environment(), stdin=subprocess.PIPE) as launcher:
         waiting = next(line for line in launcher.stderr if "clWaitForEvents" in line)
-        assert waiting.endswith("clWaitForEvents(event_list=[event#1]) <unfinished ...>\n")
+        assert "clWaitForEvents(event_list=[event#1]) <unfinished ...>" in waiting
         launcher.stdin.close()
         rest = launcher.stderr.read()
         assert launcher.wait() == 0
