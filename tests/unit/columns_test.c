@@ -1,6 +1,8 @@
 /* Records come back from their columns as they were, and damaged columns harm nothing. */
 #include "unit.h"
 
+#include <stdlib.h>
+
 #include "format/columns.h"
 
 enum { ROUNDS = 200 };

@@ -1,6 +1,8 @@
 /* The map against an array. */
 #include "unit.h"
 
+#include <stdlib.h>
+
 #include "base/number_map.h"
 
 static void agrees_with_an_array(void **state)
