@@ -1,0 +1,52 @@
+"""Views of runs so long that they use a second thread, or a temporary file."""
+
+import json
+import os
+import sqlite3
+from pathlib import Path
+
+import pytest
+from exporting import export, recorded
+from support import XPUTRACE, environment, run, summary, tool, xputrace
+
+ROUNDS = 5000
+
+
+@pytest.mark.parametrize("format", ["perfetto", "sqlite"])
+def test_one_core_writes_the_same_bytes_as_several(format):
+    recording = recorded("long_run", ROUNDS=ROUNDS)
+    one_core = [tool("taskset"), "--cpu-list", min(os.sched_getaffinity(0))]
+    run(*one_core, XPUTRACE, "export", "--format", format, "-o", "alone", recording)
+    written = Path(export(format, recording)).read_bytes()
+    assert len(written) > 1 << 20
+    assert written == Path("alone").read_bytes()
+
+
+def test_the_database_has_every_call():
+    recording = recorded("long_run", ROUNDS=ROUNDS)
+    database = sqlite3.connect(export("sqlite", recording))
+    counts = dict(database.execute("select name, count(*) from calls group by name"))
+    assert counts == {row["name"]: row["count"] for row in summary(recording)["calls"]}
+
+
+@pytest.mark.parametrize("format", ["perfetto", "sqlite"])
+def test_a_full_disk_is_an_error(format):
+    recording = recorded("long_run", ROUNDS=ROUNDS)
+    process = xputrace("export", "--format", format, "-o", "/dev/full", recording, status=125)
+    assert "No space left on device" in process.stderr
+
+
+def test_diff_finds_a_late_parting():
+    old, new = (recorded("long_run", ROUNDS=rounds) for rounds in (ROUNDS, 2 * ROUNDS))
+    options = ["diff", "--format", "json", "--function", "clSetKernelArg,clEnqueueFillBuffer"]
+    parting = json.loads(xputrace(*options, old, new).stdout)["parting"]
+    # The fill comes after seven in eleven rounds, and one argument is set before the first.
+    assert parting["equal_calls"] == ROUNDS * 7 // 11 + 2
+    assert (parting["old"]["name"], parting["new"]["name"]) == (
+        "clEnqueueFillBuffer",
+        "clSetKernelArg",
+    )
+    assert json.loads(xputrace("diff", "--format", "json", old, old).stdout)["parting"] is None
+
+    process = xputrace("diff", old, new, status=125, env=environment(TMPDIR="/absent"))
+    assert "cannot make a temporary file like /absent/" in process.stderr
