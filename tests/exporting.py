@@ -42,6 +42,8 @@ def recorded(scenario, **variables):
         program = compile_sycl("sycl_workloads.cpp", "-fsycl-device-code-split=per_kernel")
         record(folder, program, scenario[5:], options=options, env=sycl_environment())
         return folder
+    if scenario == "odd_text":
+        options.append("--no-compress")
     env = pocl_environment(TEXT=ODD.decode(errors="surrogateescape"), **variables)
     status = -9 if scenario == "killed" else 0
     process = record(

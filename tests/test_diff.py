@@ -14,7 +14,7 @@ SOURCE = "opencl_versions.c"
 def runs(tmp_path_factory):
     folder, program = tmp_path_factory.mktemp("runs"), compile_program(SOURCE)
     for change in ("base", "again", "larger", "longer", "swapped", "leaky", "encore"):
-        record(folder / change, program, change)
+        record(folder / change, program, change, options=["--no-compress"])
     record(folder / "untimed", program, options=["--no-device-times"])
     record(folder / "stacks", program, "leaky", options=["--stacks=none"])
     record(folder / "killed", program, "killed", status=None)

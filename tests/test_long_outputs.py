@@ -6,8 +6,18 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from exporting import export, recorded
-from support import XPUTRACE, environment, run, summary, tool, xputrace
+from exporting import TIMELINE, export, recorded
+from support import (
+    XPUTRACE,
+    compile_program,
+    environment,
+    pocl_environment,
+    record,
+    run,
+    summary,
+    tool,
+    xputrace,
+)
 
 ROUNDS = 5000
 
@@ -50,3 +60,11 @@ def test_diff_finds_a_late_parting():
 
     process = xputrace("diff", old, new, status=125, env=environment(TMPDIR="/absent"))
     assert "cannot make a temporary file like /absent/" in process.stderr
+
+
+def test_the_log_shows_where_calls_were_dropped():
+    options, env = ["--max-size=8M", "--no-compress"], pocl_environment(ROUNDS=16 * ROUNDS)
+    record("trace", compile_program(TIMELINE), "long_run", options=options, env=env)
+    pid = summary("trace")["processes"][0]["pid"]
+    lines = xputrace("log", "trace").stdout.splitlines()
+    assert lines.count(f"+++ calls of process {pid} are missing here +++") == 1
