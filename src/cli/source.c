@@ -11,6 +11,7 @@
 #include "cli/narrowing.h"
 #include "cli/progress.h"
 #include "format/clock.h"
+#include "model/replay_alone.h"
 #include "views/completeness.h"
 #include "views/filter/sieve.h"
 
@@ -158,7 +159,23 @@ bool source_open(struct source *source, const struct options *options, struct so
     return (source->recording = open_recording(source, source->launcher.folder, error));
 }
 
-void source_replay(struct source *source, struct observer *const *observers, size_t count)
+typedef ARRAY(struct observer *) observer_list;
+
+/* It holds the model and the mappings of one rank at a time, and not of thousands. */
+static void replay_by_process(struct source *source, const observer_list *all)
+{
+    const struct recording *recording = source->recording;
+    struct progress progress;
+    bool shows_progress = progress_begin(&progress, NULL, &source->out, source->started);
+    for (size_t i = 0; i < recording->processes.count; i++) {
+        if (shows_progress && !progress.out_is_watched)
+            progress_show(&progress, (double)i / (double)recording->processes.count);
+        replay_alone(recording->processes.items[i], all->items, all->count, source->options->apis);
+    }
+    progress_end(&progress);
+}
+
+static void replay_by_time(struct source *source, observer_list *all)
 {
     struct launcher *launcher = source->options->program ? &source->launcher : NULL;
     bool follows = launcher ? !launcher->has_ended : source->options->follows;
@@ -166,19 +183,9 @@ void source_replay(struct source *source, struct observer *const *observers, siz
     if (source->plan.reads_along && !source->options->halt)
         reader_await_exits(reader);
     struct progress progress = {0};
-    ARRAY(struct observer *) all = {0};
-    /* The first replay's sieve is the one that tells what was chosen. */
-    struct sieve *later_sieve = source->sieve && source->was_replayed
-                                    ? sieve_new(&source->options->selection, &(struct error){0})
-                                    : NULL;
-    if (source->sieve)
-        ARRAY_PUSH(all,
-                   sieve_observer(later_sieve ? later_sieve : source->sieve, source->recording));
-    for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(all, observers[i]);
     if (!follows && progress_begin(&progress, reader, &source->out, source->started))
-        ARRAY_PUSH(all, &progress.observer);
-    struct replay *replay = replay_new(reader, all.items, all.count, source->options->apis);
+        ARRAY_PUSH(*all, &progress.observer);
+    struct replay *replay = replay_new(reader, all->items, all->count, source->options->apis);
     if (launcher && source->options->halt)
         source->was_halted =
             lockstep_run(launcher, reader, replay, source->plan.checker, source->options->halt);
@@ -191,10 +198,29 @@ void source_replay(struct source *source, struct observer *const *observers, siz
             reader_wait(reader);
     }
     progress_end(&progress);
-    source->was_replayed = true;
-    ARRAY_FREE(all);
     replay_free(replay);
     reader_free(reader);
+}
+
+void source_replay(struct source *source, struct observer *const *observers, size_t count)
+{
+    observer_list all = {0};
+    /* The first replay's sieve is the one that tells what was chosen. */
+    struct sieve *later_sieve = source->sieve && source->was_replayed
+                                    ? sieve_new(&source->options->selection, &(struct error){0})
+                                    : NULL;
+    if (source->sieve)
+        ARRAY_PUSH(all,
+                   sieve_observer(later_sieve ? later_sieve : source->sieve, source->recording));
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(all, observers[i]);
+    if (source->plan.takes_any_order && source->recording->launches.count > 1 &&
+        !source->options->program)
+        replay_by_process(source, &all);
+    else
+        replay_by_time(source, &all);
+    source->was_replayed = true;
+    ARRAY_FREE(all);
     sieve_free(later_sieve);
 }
 

@@ -11,6 +11,7 @@ struct source_plan {
     enum stack_level stacks;
     bool is_live;            /* it reads while the program runs */
     bool reads_along;        /* so does it for a long program, only to be done sooner */
+    bool takes_any_order;    /* of processes, so a job's are read one after another */
     bool keeps;              /* a temporary recording stays */
     struct checker *checker; /* for --halt-on-error; may be NULL */
 };

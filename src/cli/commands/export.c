@@ -86,6 +86,7 @@ static int run(struct options *options, enum view_format format, struct error *e
     struct source_plan plan = {.command = "export",
                                .format = format,
                                .stacks = exports[format].stacks,
+                               .takes_any_order = format != FORMAT_JSONL,
                                .checker = checker_from_options(options)};
     struct source source;
     int status = EXIT_TOOL_FAILED;

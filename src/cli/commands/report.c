@@ -40,6 +40,7 @@ static int run(struct options *options, enum view_format format, struct error *e
     struct source_plan plan = {.command = "report",
                                .format = format,
                                .stacks = STACKS_COMMANDS,
+                               .takes_any_order = true,
                                .checker = checker_from_options(options)};
     struct source source;
     int status = EXIT_TOOL_FAILED;
