@@ -268,7 +268,8 @@ def test_no_window_makes_a_correct_program_look_faulty(source):
     for runs in (all_runs if os.environ.get("XPUTRACE_WHOLE_SWEEP") else sampled_runs)(source):
         record_runs("trace", source, runs)
         report, _ = check_json("trace", status=None)
-        assert report["skipped_rules"] == []
+        # Some scenarios leave by _exit.
+        assert set(report["skipped_rules"]) <= {"memory-leak", "object-leak"}
         for finding in faults(report):
             found[finding["rule"], *place(finding["location"])] = finding["message"]
         if SOURCES[source] == "sycl":
