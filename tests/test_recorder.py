@@ -381,11 +381,12 @@ def test_the_added_memory_is_small_and_stays_flat(scenario, count):
     added = [
         int(a) - int(b) for a, b in zip(traced.stdout.split(), alone.stdout.split(), strict=True)
     ]
-    (private, mappings, _), (later_private, later_mappings, peak) = added[:3], added[3:]
-    assert later_private - private < 512
-    assert later_mappings - mappings < 16
-    # The table of strings and stacks belongs to the process, and has up to 3 MiB.
-    assert peak < (11 if scenario in ("new_stacks", "new_strings") else 8) * 1024
+    private, mappings, peak = added[0::3], added[1::3], added[2::3]
+    assert private[0] < 1024 and private[2] - private[1] < 512
+    assert mappings[2] - mappings[1] < 16
+    # Within one run, since how much of the libraries is resident differs from run to run. The table
+    # of strings and stacks has up to 3 MiB.
+    assert peak[2] - peak[0] < (9 if scenario in ("new_stacks", "new_strings") else 6) * 1024
 
 
 def test_address_sanitizer_does_not_blame_the_program_for_the_recorders_reads():

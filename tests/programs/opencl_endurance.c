@@ -1,5 +1,5 @@
-/* Does what could make a recorder grow, in two equal rounds. After each it prints the private
- * memory of the process, the number of its mappings, and its resident peak. Sizes are in KiB. */
+/* Does what could make a recorder grow: briefly, then in two equal rounds. After each it prints the
+ * process's private memory, the number of its mappings, and its resident peak. Sizes are in KiB. */
 #include <pthread.h>
 #include <unistd.h>
 
@@ -97,8 +97,8 @@ int main(int argc, char **argv)
         {"new_threads", new_threads},
         {0},
     };
-    for (int round = 0; round < 2; round++) {
-        marks_run(scenarios, argc, argv);
+    for (int round = 0; round < 3; round++) {
+        marks_run(scenarios, argc, round ? argv : (char *[]){argv[0], argv[1], "2"});
         printf("%zu %zu %zu\n", status_field("RssAnon:"), mappings(), status_field("VmHWM:"));
     }
     return 0;
