@@ -1,4 +1,4 @@
-/* Packs its standard input, for the fuzzer: damage inside a block must pass the block's checksum. */
+/* Packs its standard input, so that the fuzzer's damage passes a block's checksum. */
 #include <unistd.h>
 
 #include "format/pack.h"
