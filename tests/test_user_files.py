@@ -73,4 +73,4 @@ def test_check_fails_where_another_tool_has_the_sycl_hook():
 
 
 def test_a_name_that_is_kept_for_a_command_runs_no_program():
-    assert "no command 'pause'" in xputrace("pause", "job", status=125).stderr
+    assert "cannot open the recording job" in xputrace("pause", "job", status=125).stderr
