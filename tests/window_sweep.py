@@ -3,6 +3,7 @@ another. tests/programs/window_steps.h is the programs' side."""
 
 import os
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -80,6 +81,7 @@ def record_runs(recording, source, runs):
         f" {'&& ' if index + 1 < len(runs) else ''}\n"
         for index, (each, first, end) in enumerate(runs)
     )
+    shutil.rmtree(recording, ignore_errors=True)
     Path("script").write_text(script)
     Path("steps").unlink(missing_ok=True)
     record(recording, "sh", "script", options=["--stacks=commands"], env=env)

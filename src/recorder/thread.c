@@ -72,6 +72,9 @@ static struct chunk_header *append_chunk(struct recorded_thread *thread, size_t 
         madvise(chunk, size, MADV_HUGEPAGE);
     process->segment = segment;
     process->segment_used = offset + size;
+    /* The first store may map 2 MiB, so the last chunk's pages go first. The file keeps them. */
+    if (thread->chunk && thread->chunk->size == SEGMENT_SIZE)
+        madvise(thread->chunk, SEGMENT_SIZE, MADV_DONTNEED);
     fill_header(chunk, thread, size);
     if (thread->chunk) {
         thread->chunk->next_segment = segment;

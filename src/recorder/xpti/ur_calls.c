@@ -101,7 +101,7 @@ static void enter_late(void)
 {
     unsigned nesting = record_nesting;
     record_nesting = 0;
-    struct xpti_call call = {.arguments = outermost.arguments};
+    struct xpti_call call = {.name = outermost.callback->name, .arguments = outermost.arguments};
     bool is_recorded = enter(outermost.callback, &call, outermost.location);
     recorded |= (uint64_t)is_recorded << (nesting - 1) % 64;
     record_nesting = nesting;
