@@ -79,11 +79,12 @@ bool lockstep_run(struct launcher *launcher, struct reader *reader, struct repla
         if (!(faulty = checker_faulty_thread(checker)).pid)
             grant(page, ticket);
     }
-    halt_thread(page, faulty.tid, halt == HALT_STOP ? SIGSTOP : 0);
-    lockstep_release(launcher);
+    /* First, since xputrace stops when the program does. */
     if (faulty.pid && halt == HALT_STOP)
         show_stop(checker, faulty);
-    else if (faulty.pid)
+    halt_thread(page, faulty.tid, halt == HALT_STOP ? SIGSTOP : 0);
+    lockstep_release(launcher);
+    if (faulty.pid && halt == HALT_END)
         end_program(launcher, faulty.pid);
     return faulty.pid && halt == HALT_END;
 }

@@ -90,26 +90,10 @@ bool recording_is_complete(const struct recording *recording)
            !recording_is_live(recording);
 }
 
-/* Its own end is not seen, but that of a later program in the same process may be. */
-static bool has_gone_on(const struct process *process)
-{
-    const struct launch_page *launch = &process->launch->page;
-    if (launch->state == LAUNCH_ENDED && launch->pid == process->control.pid)
-        return true;
-    ARRAY_EACH(other, process->recording->processes)
-        if ((*other)->launch == process->launch && (*other)->control.pid == process->control.pid &&
-            (*other)->start_time > process->start_time)
-            return true;
-    return false;
-}
-
 bool recording_is_cut_short(const struct recording *recording)
 {
     ARRAY_EACH(launch, recording->launches)
         if (WIFSIGNALED((*launch)->page.wait_status))
-            return true;
-    ARRAY_EACH(process, recording->processes)
-        if (process_ending(*process) == ENDING_UNSEEN && !has_gone_on(*process))
             return true;
     return recording_has_faults(recording);
 }

@@ -1,4 +1,4 @@
-"""Equal steps of training, each in an NVTX range, and three of them between the profiler's marks."""
+"""Equal steps of training in NVTX ranges, three of them between the marks of the profiler."""
 
 import sys
 
