@@ -83,7 +83,7 @@ def record_runs(recording, source, runs):
     )
     shutil.rmtree(recording, ignore_errors=True)
     Path("script").write_text(script)
-    Path("steps").unlink(missing_ok=True)
+    Path("steps").write_text("")
     record(recording, "sh", "script", options=["--stacks=commands"], env=env)
     return [int(line) for line in Path("steps").read_text().split()]
 
@@ -97,5 +97,6 @@ def stretches(steps):
 
 def all_runs(source):
     for scenario in scenarios(source):
-        steps = record_runs("whole", source, [(scenario, 0, 0)])[-1]
+        # One that leaves by _exit or exec does not tell.
+        steps = max(record_runs("whole", source, [(scenario, 0, 0)]), default=20)
         yield [(scenario, *stretch) for stretch in stretches(steps)]
