@@ -207,8 +207,8 @@ static void log_params(struct value_printer *printer, const struct wording *word
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
-    const struct member *decoded = NULL;
-    struct value value;
+    const struct member *decoded = &call->function->result; /* no parameter yet */
+    struct value value = {.kind = VALUE_BYTES};
     text_char(out, '(');
     size_t start = out->size;
     ARRAY_EACH(each, wording->params) {
