@@ -55,6 +55,8 @@ OPTIONS = {
     "report": FINDING,
     "diff": f"""{CHOOSING} --format=text|json -v --verbose --allow-incomplete
         --fail-if={"".join(METRICS.split())}""",
+    "pause": "",
+    "resume": "",
     "rules": "",
     "doctor": "",
     "sycl-trace": """--ur.call --level_zero --cuda --sycl --verify

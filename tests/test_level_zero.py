@@ -208,3 +208,9 @@ def test_a_fault_of_a_sycl_program_is_found_once(scenario, rule):
     assert [(each["rule"], each["api"], each["count"]) for each in faults(report)] == [
         (rule, "ur", 1)
     ]
+
+
+def test_its_old_recordings_are_replaced():
+    for _ in range(3):
+        record("trace", *work("compute"), env=level_zero_environment())
+    assert calls("trace.old")

@@ -203,6 +203,23 @@ def test_max_size_drops_old_processes_whole(program):
     assert calls_in("trace") + dropped_from("trace") == 6 * 60_006
 
 
+def test_processes_that_are_dropped_while_a_view_reads_them_are_no_damage(program):
+    script = f"echo ready; while :; do {program} marks {MANY}; done"
+    with running("sh", "-c", script, options=["--max-size", "1M"]) as launcher:
+        eventually(lambda: "dropped" in xputrace("summary", "trace").stderr)
+        for _ in range(6):
+            assert "damaged" not in xputrace("log", "-o", "/dev/null", "trace").stderr
+        kill_all(launcher)
+
+
+def test_a_daemon_gets_a_warning_that_it_has_no_size_limit(program):
+    script = f"mkfifo out; {program} endless 9 >out 2>&1 & read word <out; echo $word"
+    with running("sh", "-c", script, options=["--max-size", "1M"]) as launcher:
+        assert launcher.wait(TIMEOUT) == 0
+        assert "--max-size no longer limits" in xputrace("summary", "trace").stderr
+        kill_all(launcher)
+
+
 def test_max_size_that_is_not_reached_changes_nothing(program):
     record("trace", program, "marks", 5, options=["--max-size=1M"])
     assert (summary("trace")["complete"], xputrace("log", "trace").stderr) == (True, "")

@@ -164,6 +164,13 @@ def test_a_capture_range_opens_the_window_each_time(pattern, expected):
     assert (notes["push"], notes["start"]) == (notes["pop"], notes["end"])
 
 
+def test_a_window_without_a_call_gets_a_warning():
+    with running("--paused") as launcher:
+        mark(launcher, 1)
+    assert "no call inside the chosen window" in xputrace("check", "trace").stderr
+    xputrace("check", "--require-calls", "trace", status=125)
+
+
 def test_a_pause_outweighs_a_range():
     record("trace", *command("ranges"), options=["--capture-range=step*", "--paused"])
     assert calls("trace") == []

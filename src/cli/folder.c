@@ -103,7 +103,7 @@ static enum content look_at(const char *path)
 #define OR_PACKED "?(" PACKED_SUFFIX ")"
 #define OR_DRAFT "?(" DRAFT_SUFFIX ")"
 #define OWN_LAUNCHES "*." DIGITS "." DIGITS LAUNCH_SUFFIX
-#define OWN_SCHEMAS "+([a-z-]).+([0-9a-f])" SCHEMA_SUFFIX OR_PACKED
+#define OWN_SCHEMAS "+([a-z_-]).+([0-9a-f])" SCHEMA_SUFFIX OR_PACKED
 #define BESIDE_LAUNCH \
     "@(." DIGITS ".spare|.pause|.resume|" DRAFT_SUFFIX "|" LINES_SUFFIX OR_DRAFT ")"
 #define OWN_FILES \

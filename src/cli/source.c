@@ -230,6 +230,12 @@ void source_explain_silence(struct text *out, const struct recording *recording)
         !recording->launches.count)
         return;
     const struct launch_page *launch = &recording->launches.items[0]->page;
+    if (recording->launches.items[0]->is_running && launch->buffer_folder[0]) {
+        text_add(out, "xputrace: no call has come from the node yet; the program is writing to ");
+        text_safe(out, launch->buffer_folder);
+        text_end_line(out);
+        return;
+    }
     text_add(out, "xputrace: no GPU calls were recorded: ");
     text_safe_cut(out, launch->obstacle[0] ? launch->obstacle : launch->command,
                   launch->obstacle[0] ? SIZE_MAX : COMMAND_LIMIT);

@@ -94,6 +94,7 @@ enum process_state {
 enum {
     PROCESS_FORKED = 1,
     PROCESS_LOST_EXIT = 2, /* a recorded call's exit found no room, so it looks unfinished */
+    PROCESS_LEFT_CALLS_OUT = 1 << 8, /* `is_outside_window` has been set at some time */
 };
 
 /* What a process must be able to say even when the disk is full. */

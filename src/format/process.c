@@ -49,8 +49,10 @@ struct process *process_open(struct recording *recording, const char *name)
 void process_refresh(struct process *process)
 {
     uint64_t dropped = process->control.dropped_calls;
-    if (process->is_running)
-        read_control(process);
+    /* A flight recorder goes on dropping what a process has left, and at last its whole folder. */
+    bool may_shrink = process->launch->page.drops_start && process->launch->is_running;
+    if ((process->is_running || may_shrink) && !read_control(process) && may_shrink)
+        process->control.dropped_segment = UINT32_MAX;
     /* The calls that were skipped are the first to be deleted, and must not count twice. */
     uint64_t deleted = process->control.dropped_calls - dropped;
     process->calls_skipped -= deleted < process->calls_skipped ? deleted : process->calls_skipped;
@@ -58,6 +60,9 @@ void process_refresh(struct process *process)
 
 void process_note_damage(struct process *process, const char *cause)
 {
+    process_refresh(process);
+    if (process->control.dropped_segment == UINT32_MAX && process->launch->is_running)
+        return;
     if (!process->is_damaged)
         recording_note_damage(process->recording, "process %d: %s", process->control.pid, cause);
     process->is_damaged = true;

@@ -173,12 +173,15 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
 static bool abandon_calls(struct reader *reader, struct part *part)
 {
     const struct control_page *control = &part->process->control;
-    if (part->threads < control->threads && !control->dropped_segment && !part->process->is_running)
+    bool has_ended = !part->process->is_running;
+    if (has_ended)
+        process_refresh(part->process);
+    if (part->threads < control->threads && !control->dropped_segment && has_ended)
         process_note_damage(part->process, "the calls of some threads are missing");
     struct lane *lane;
     MAP_EACH(lane, &part->lanes) {
         struct stream *stream = lane->stream;
-        if (stream->awaited_segment > control->dropped_segment && !part->process->is_running)
+        if (stream->awaited_segment > control->dropped_segment && has_ended)
             process_note_damage(part->process, "the end of a thread is missing");
         stream_close(stream);
     }

@@ -18,9 +18,6 @@ enum {
     WINDOW_ONE_CHANGE = 16,
 };
 
-/* Among the control page's flags: `is_outside_window` has been set at some time. */
-enum { PROCESS_LEFT_CALLS_OUT = 1 << 8 };
-
 /* The `capture_range` that stands for CUDA's profiler start and stop. */
 #define WINDOW_PROFILER_RANGE "cuda"
 

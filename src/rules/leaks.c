@@ -39,7 +39,11 @@ static bool is_leak(const struct object *object, bool skips_scoped)
 /* The last release of a context frees all in it. A runtime does that at exit for any program. */
 static bool went_with_context(const struct check *check, const struct object *object)
 {
-    if (!object->released.function || !function_does(object->released.function, VERB_ABANDONS))
+    const struct function *function = object->released.function;
+    /* After a gap, the context that was destroyed may have been this one's. */
+    if (function && function_does(function, VERB_CLEARS))
+        return true;
+    if (!function || !function_does(function, VERB_ABANDONS))
         return false;
     const struct place *place = check_place(check, object->released);
     bool is_exiting = false;

@@ -104,8 +104,11 @@ void pools_follow(struct check *check, struct unread_copies *unread, const struc
 
 void pools_finish(struct check *check, struct unread_copies *unread)
 {
-    /* A program that was cut short might still have read them. */
-    bool is_over = process_ending(check->process->process) <= ENDING_CALLED_EXIT;
+    /* A program that was cut short might still have read them, and so might calls that are left
+     * out. */
+    const struct process *process = check->process->process;
+    bool is_over = process_ending(process) <= ENDING_CALLED_EXIT && !check->process->has_gap &&
+                   !process->control.is_outside_window;
     while (unread->copies.count)
         settle(check, unread, 0, !is_over);
     ARRAY_FREE(unread->copies);

@@ -2,7 +2,6 @@
 
 #include <sys/wait.h>
 
-#include "format/window.h"
 #include "text/escape.h"
 #include "text/numbers.h"
 #include "text/rank_list.h"
@@ -156,7 +155,9 @@ static void note_omissions(struct text *out, const struct recording *recording)
         text_format(out, " call%s", plural(dropped));
         text_end_line(out);
     }
-    if (has_window(recording)) {
+    if (has_window(recording) && !recording_has_records(recording)) {
+        warn(out, "the program made no call inside the chosen window, so none was recorded", "");
+    } else if (has_window(recording)) {
         text_begin_message(out, BLUE, "note: ");
         text_add(out, "calls outside the chosen window were not recorded");
         text_end_line(out);
@@ -240,6 +241,13 @@ static void warn_of_launches(struct text *out, const struct recording *recording
             add_warning(&warnings, *launch, memory_string(page->obstacle));
         if (has_left_buffer(*launch))
             add_warning(&warnings, *launch, describe_buffer(recording, page));
+    }
+    ARRAY_EACH(process, recording->processes) {
+        const struct launch *launch = (*process)->launch;
+        if ((*process)->is_running && !launch->is_running && launch->page.drops_start)
+            add_warning(&warnings, launch,
+                        memory_string("a process has outlived xputrace, so --max-size no longer "
+                                      "limits its recording"));
     }
     struct warning *warning;
     MAP_EACH(warning, &warnings) {

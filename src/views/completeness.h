@@ -18,7 +18,8 @@ bool recording_has_omissions(const struct recording *recording);
 bool recording_has_faults(const struct recording *recording);
 /* It has no faults or omissions, and each process's normal end was seen. */
 bool recording_is_complete(const struct recording *recording);
-/* It has faults, or a process may have been killed. */
+/* It has faults, or a launcher's program was killed. A killed child looks like one that left by
+ * _exit, as workers do. */
 bool recording_is_cut_short(const struct recording *recording);
 
 /* "process 41 was killed by signal 9 (Killed)" */

@@ -1,5 +1,7 @@
 #include "cli/keeper/keeper.h"
 
+#include <sys/statvfs.h>
+
 #include "cli/background.h"
 #include "cli/family.h"
 #include "cli/folder.h"
@@ -22,6 +24,7 @@ enum {
     REST = 10,
     /* In bytes. For each backlog of this size, one more thread packs at the program's priority. */
     BACKLOG_STEP = 8 * SEGMENT_SIZE,
+    GRACE_BACKLOG = 512 << 20,
     DISPOSABLE_BACKLOG = 256 << 20,
     SMALL_SEGMENT = 128 << 10,
     FEW_HANDS = 4,
@@ -127,12 +130,23 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
+/* A burst that the disk can well hold is packed only on cores that the program leaves idle. */
+static uint64_t grace_backlog(const struct keeper *keeper)
+{
+    enum { SHARE_OF_FREE = 32 };
+    struct statvfs disk;
+    return keeper->plan.max_size || statvfs(keeper->plan.family->path, &disk) != 0
+               ? 0
+               : clamp(disk.f_bavail * disk.f_frsize / SHARE_OF_FREE, 0, GRACE_BACKLOG);
+}
+
 /* How many threads may pack at the program's own priority. There may be more than cores: that is
  * how they get the share of a busy machine at which the backlog stops growing. What they are
  * packing cannot be dropped, so a small flight recorder has few, and has them early. */
 static unsigned count_hands(const struct keeper *keeper, uint64_t backlog)
 {
     uint64_t share = keeper->plan.max_size ? keeper->plan.max_size / 8 : UINT64_MAX;
+    backlog -= backlog ? clamp(grace_backlog(keeper), 0, backlog) : 0;
     return clamp(backlog / clamp(share, SEGMENT_SIZE / 2, BACKLOG_STEP),
                  keeper->is_finishing ? keeper->cores : 0,
                  clamp(share / SEGMENT_SIZE, FEW_HANDS, MOST_HANDS));
