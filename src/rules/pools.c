@@ -5,9 +5,11 @@
 
 enum { COPY_LIMIT = 32 };
 
+/* Memory from before a gap has no stack that would tell. */
 static bool is_pool(const struct check *check, const struct object *object)
 {
-    return object && check_place(check, object->made)->is_in_pool;
+    return object && ((object->is_borrowed && check->process->has_gap) ||
+                      check_place(check, object->made)->is_in_pool);
 }
 
 bool pools_hold(const struct check *check, const struct conflict *conflict)
