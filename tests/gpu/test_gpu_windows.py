@@ -6,15 +6,16 @@ from gpu_support import errors, needs_gpu_or_replay, script, trace
 pytestmark = needs_gpu_or_replay
 
 
-def part(name, steps, *options):
-    """Each kernel's launches. All have names and times, and nothing is found."""
+def part(name, steps, *options, unnamed=0):
+    """Each kernel's launches. They have names and times, and nothing is found."""
     run = trace(f"torch-window-{name}", *script("torch_window.py", steps), options=options)
     assert run.output() == "done\n"
     assert errors(run.check()) == []
     summary = run.summary()
-    assert all(kernel["device_ns"] for kernel in summary["kernels"])
     launches = {kernel["name"]: kernel["count"] for kernel in summary["kernels"]}
-    assert launches and "(unnamed)" not in launches
+    assert launches.pop("(unnamed)", 0) <= unnamed
+    assert launches.keys() == {row["name"] for row in summary["kernels"] if row["device_ns"]}
+    assert launches
     return launches, summary
 
 
@@ -26,5 +27,6 @@ def test_a_capture_range_has_the_launches_of_its_steps(choice, steps):
 
 
 def test_a_size_limit_keeps_the_last_steps():
-    _, summary = part("limit", 12000, "--max-size", "2M")
+    # The note with the first launch's name may have been the last record that was dropped.
+    _, summary = part("limit", 12000, "--max-size", "2M", unnamed=1)
     assert summary["dropped_calls"] > 0
