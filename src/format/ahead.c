@@ -6,64 +6,92 @@
 
 #include "format/pack.h"
 
-struct ahead {
-    pthread_t thread;
-    struct chunk packed, plain;
+/* With more, the reader could not keep up. */
+enum { WORKER_LIMIT = 3 };
+
+struct piece {
+    struct block block;
+    uint32_t offset; /* in the plain chunk */
 };
 
-static void *unpack_chunk(void *context)
+struct ahead {
+    struct chunk plain;
+    ARRAY(struct piece) pieces;
+    size_t taken;
+    bool is_damaged;
+    pthread_t workers[WORKER_LIMIT];
+    int worker_count;
+};
+
+static void *unpack_pieces(void *context)
 {
     struct ahead *ahead = context;
-    struct chunk_header *header = (struct chunk_header *)ahead->plain.header;
-    *header = *ahead->packed.header;
-    header->encoding = ENCODING_PLAIN;
-    uint32_t size = sizeof *header;
-    for (uint32_t at = sizeof *header; at < ahead->packed.size;) {
-        struct block block;
-        if (!block_find(&ahead->packed, &at, size, &block) ||
-            !block_unpack(&block, (uint32_t *)((char *)header + size)))
-            return NULL;
-        size += block.header.size;
+    for (size_t i;
+         (i = __atomic_fetch_add(&ahead->taken, 1, __ATOMIC_RELAXED)) < ahead->pieces.count;) {
+        const struct piece *piece = &ahead->pieces.items[i];
+        if (!block_unpack(&piece->block, (uint32_t *)((char *)ahead->plain.header + piece->offset)))
+            __atomic_store_n(&ahead->is_damaged, true, __ATOMIC_RELAXED);
     }
-    ahead->plain.size = size;
     return NULL;
 }
 
-static bool has_other_core(void)
+static void list_pieces(struct ahead *ahead, const struct chunk *packed)
+{
+    struct piece piece = {.offset = sizeof *packed->header};
+    for (uint32_t at = piece.offset; at < packed->size; piece.offset += piece.block.header.size) {
+        if ((ahead->is_damaged = !block_find(packed, &at, piece.offset, &piece.block)))
+            return;
+        ARRAY_PUSH(ahead->pieces, piece);
+    }
+    ahead->plain.size = piece.offset;
+}
+
+static int other_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : WORKER_LIMIT;
+}
+
+static void start_workers(struct ahead *ahead, int count)
+{
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    while (ahead->worker_count < count &&
+           pthread_create(&ahead->workers[ahead->worker_count], NULL, unpack_pieces, ahead) == 0)
+        ahead->worker_count++;
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 struct ahead *ahead_start(const struct chunk *chunk)
 {
     if (!chunk->header || chunk->header->encoding != ENCODING_PACKED ||
-        chunk->header->used < SEGMENT_SIZE / 2 || !has_other_core())
+        chunk->header->used < SEGMENT_SIZE / 2)
         return NULL;
-    struct chunk plain = chunk_new_copy(chunk->header->size);
+    int cores = other_cores();
+    struct chunk plain = cores ? chunk_new_copy(chunk->header->size) : (struct chunk){0};
     if (!plain.header)
         return NULL;
+    struct chunk_header *header = (struct chunk_header *)plain.header;
+    *header = *chunk->header;
+    header->encoding = ENCODING_PLAIN;
     struct ahead *ahead = NEW(struct ahead);
-    *ahead = (struct ahead){.packed = *chunk, .plain = plain};
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    bool has_started = pthread_create(&ahead->thread, NULL, unpack_chunk, ahead) == 0;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (has_started)
-        return ahead;
-    chunk_unmap(&plain);
-    free(ahead);
-    return NULL;
+    ahead->plain = plain;
+    list_pieces(ahead, chunk);
+    start_workers(ahead, cores < WORKER_LIMIT ? cores : WORKER_LIMIT);
+    return ahead;
 }
 
 void ahead_finish(struct ahead *ahead, struct chunk *chunk)
 {
     if (!ahead)
         return;
-    pthread_join(ahead->thread, NULL);
-    chunk_unmap(ahead->plain.size ? chunk : &ahead->plain);
-    if (ahead->plain.header)
+    unpack_pieces(ahead);
+    while (ahead->worker_count)
+        pthread_join(ahead->workers[--ahead->worker_count], NULL);
+    chunk_unmap(ahead->is_damaged ? &ahead->plain : chunk);
+    if (!ahead->is_damaged)
         *chunk = ahead->plain;
+    ARRAY_FREE(ahead->pieces);
     free(ahead);
 }

@@ -1,4 +1,4 @@
-/* Unpacks a large chunk on another core, while the reader is still busy with the ones before it.
+/* Unpacks a large chunk on other cores, while the reader is still busy with the ones before it.
  * Private to the reader. */
 #ifndef FORMAT_AHEAD_H
 #define FORMAT_AHEAD_H

@@ -10,8 +10,10 @@
 #include "format/layout.h"
 
 enum {
-    /* A block ends after an exit once it is this large, so that few calls span two. */
-    BLOCK_SIZE = 64 << 10,
+    /* A block ends after an exit once it is this large, so that few calls span two. With a power
+     * of two, the columns of a loop's calls would all fall into one set of the processor's cache.
+     */
+    BLOCK_SIZE = 63 << 10,
     BLOCK_LIMIT = 2 * BLOCK_SIZE + RECORD_SIZE_LIMIT,
     BLOCK_RECORD_LIMIT = 2 * BLOCK_SIZE / RECORD_TIMED_HEAD,
 };

@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "format/columns.h"
 
-enum { QUICK_LEVEL = 1, THOROUGH_LEVEL = 6 };
+enum { QUICK_LEVEL = 1, QUICK_MATCH = 7, THOROUGH_LEVEL = 6 };
 
 static pthread_key_t decompressor_key;
 
@@ -120,9 +120,12 @@ static bool pack_chunk(struct packer *packer, const struct chunk_header *chunk)
     size_t start = packer->size;
     make_room(packer, sizeof header);
     packer->size += sizeof header;
-    /* Only a thread that fills whole segments can outrun the packer. */
+    /* Only a thread that fills whole segments can outrun the packer, or keep a reader waiting.
+     * Short matches among its times would save little, and are slow to unpack. */
+    bool is_quick = header.size == SEGMENT_SIZE;
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_minMatch, is_quick ? QUICK_MATCH : 0);
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel,
-                           header.size == SEGMENT_SIZE ? QUICK_LEVEL : THOROUGH_LEVEL);
+                           is_quick ? QUICK_LEVEL : THOROUGH_LEVEL);
     for (uint32_t at = sizeof header, size = 1; size; at += size) {
         const uint8_t *records = (const uint8_t *)chunk + at;
         if (!measure_block(records, header.size - at, &size) ||
