@@ -43,7 +43,7 @@ function(add_folder name)
   share_code(${name})
 endfunction()
 
-add_folder(base)
+add_folder(base pthread)
 add_folder(text base)
 add_folder(schema base)
 add_subdirectory(generator)

@@ -80,8 +80,7 @@ static bool make_locked(struct scratch *scratch, const char *parent, const char 
 
 bool scratch_make(struct scratch *scratch, struct error *error)
 {
-    const char *chosen = getenv("TMPDIR");
-    chosen = chosen && *chosen ? chosen : P_tmpdir;
+    const char *chosen = file_temporary_folder();
     /* Hosts that share the folder may not see each other's locks. */
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);

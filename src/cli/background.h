@@ -2,9 +2,9 @@
 #ifndef CLI_BACKGROUND_H
 #define CLI_BACKGROUND_H
 
-#include <pthread.h>
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/threads.h"
 
 /* All zero is one that does not run. */
 struct background {
@@ -13,11 +13,6 @@ struct background {
     uint32_t heard, own_bell;
     bool is_over;
 };
-
-/* Starts a thread that takes no signal. False if none can be had. */
-bool background_thread(pthread_t *thread, void *(*work)(void *), void *context);
-/* How many the launcher may run on. */
-unsigned background_cores(void);
 
 /* `bell` may be NULL. False if no thread can be had. */
 bool background_start(struct background *background, uint32_t *bell, void *(*work)(void *),

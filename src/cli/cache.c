@@ -54,8 +54,8 @@ static uint64_t hash_files(uint64_t hash, const struct process *process)
     ARRAY_EACH(name, names)
         hash = hash_file(hash, memory_format("%s/%s", process->folder, *name));
     file_names_free(&names);
-    return hash_file(hash, memory_format("%s/%s" LINES_SUFFIX, process->recording->path,
-                                         process->launch->name));
+    return hash_file(
+        hash, memory_format("%s/%s" LINES_SUFFIX, process->recording->path, process->launch->name));
 }
 
 static seal seal_of(const struct process *process, struct span digest)

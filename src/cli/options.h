@@ -30,16 +30,15 @@ struct options {
     const char *operand; /* a recording or a rule; may be NULL */
     const char *second_operand;
     char **program; /* and its arguments; may be NULL */
-    bool wants_help;
 
     const char *output, *format, *keep, *job;
     char *apis;      /* its own */
     int stack_level; /* -1 leaves it to the command */
-    bool skips_device_times, records_repeats;
-    bool skips_packing, skips_cache, starts_paused;
+    bool wants_help, skips_device_times, records_repeats;
     const char *buffer_folder, *capture_range;
     int64_t max_size, delay, duration; /* bytes and nanoseconds; 0 for none */
     struct selection selection;        /* its ranks also choose which are recorded */
+    bool skips_packing, skips_cache, starts_paused;
     bool requires_calls, follows, shows_all, shows_addresses;
     bool has_weight, weighs_device;
     enum split split;

@@ -58,7 +58,7 @@ static void spares_free(struct spares *spares)
 struct spares *spares_start(struct launch_page *page, const char *launch_path)
 {
     /* On one core this work would only take turns with the program, which does it for less. */
-    if (background_cores() == 1)
+    if (threads_cores() == 1)
         return NULL;
     struct spares *spares = NEW(struct spares);
     spares->draft = memory_format(SPARE_NAME, launch_path, SPARE_COUNT);

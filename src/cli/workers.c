@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/threads.h"
 
 enum { ADVANCE_MILLISECONDS = 100 };
 
@@ -79,15 +79,9 @@ static bool fetch(const struct board *board, size_t task, FILE *file, struct tex
     return true;
 }
 
-static size_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 void workers_run(const struct tasks *tasks)
 {
-    size_t cores = usable_cores(), count = cores < tasks->count ? cores : tasks->count;
+    size_t cores = threads_cores(), count = cores < tasks->count ? cores : tasks->count;
     struct board *board = MAP_FAILED;
     size_t size = sizeof *board + tasks->count * sizeof *board->results;
     FILE *file = count > 1 ? tmpfile() : NULL;

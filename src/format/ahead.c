@@ -1,9 +1,6 @@
 #include "format/ahead.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-
+#include "base/threads.h"
 #include "format/pack.h"
 
 /* With more, the reader could not keep up. */
@@ -20,7 +17,7 @@ struct ahead {
     size_t taken;
     bool is_damaged;
     pthread_t workers[WORKER_LIMIT];
-    int worker_count;
+    unsigned worker_count;
 };
 
 static void *unpack_pieces(void *context)
@@ -46,30 +43,13 @@ static void list_pieces(struct ahead *ahead, const struct chunk *packed)
     ahead->plain.size = piece.offset;
 }
 
-static int other_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : WORKER_LIMIT;
-}
-
-static void start_workers(struct ahead *ahead, int count)
-{
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    while (ahead->worker_count < count &&
-           pthread_create(&ahead->workers[ahead->worker_count], NULL, unpack_pieces, ahead) == 0)
-        ahead->worker_count++;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-}
-
 struct ahead *ahead_start(const struct chunk *chunk)
 {
     if (!chunk->header || chunk->header->encoding != ENCODING_PACKED ||
         chunk->header->used < SEGMENT_SIZE / 2)
         return NULL;
-    int cores = other_cores();
-    struct chunk plain = cores ? chunk_new_copy(chunk->header->size) : (struct chunk){0};
+    unsigned others = threads_cores() - 1;
+    struct chunk plain = others ? chunk_new_copy(chunk->header->size) : (struct chunk){0};
     if (!plain.header)
         return NULL;
     struct chunk_header *header = (struct chunk_header *)plain.header;
@@ -78,7 +58,9 @@ struct ahead *ahead_start(const struct chunk *chunk)
     struct ahead *ahead = NEW(struct ahead);
     ahead->plain = plain;
     list_pieces(ahead, chunk);
-    start_workers(ahead, cores < WORKER_LIMIT ? cores : WORKER_LIMIT);
+    while (ahead->worker_count < others && ahead->worker_count < WORKER_LIMIT &&
+           threads_start(&ahead->workers[ahead->worker_count], unpack_pieces, ahead))
+        ahead->worker_count++;
     return ahead;
 }
 

@@ -54,8 +54,7 @@ static bool check_words(const char *const *program, const char *const *options, 
 
 static bool make_folder(struct recorder *recorder, struct error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : P_tmpdir;
+    const char *parent = file_temporary_folder();
     char *path = memory_format("%s/xputrace-library.XXXXXX", parent);
     if (!mkdtemp(path) || !(recorder->folder = realpath(path, NULL)))
         error_from_errno(error, "cannot make a recording in %s", parent);

@@ -439,8 +439,10 @@ void executions_process_end(struct executions *executions, const struct process_
         return;
     trim(ledger, &ledger->untimed, 0);
     trim(ledger, &ledger->others, 0);
-    for (struct submission *spare; (spare = take_spare(ledger));)
+    for (struct submission *spare = TAILQ_FIRST(&ledger->spare.list), *next; spare; spare = next) {
+        next = TAILQ_NEXT(spare, by_age);
         free(spare);
+    }
     number_map_clear(&ledger->by_call, NULL);
     number_map_clear(&ledger->by_event, NULL);
     number_map_clear(&ledger->unawaited, free);

@@ -55,7 +55,7 @@ struct errand *errand_start(const char *from, const char *to, enum errand_pace p
                               .bell = bell};
     errand->to = errand->from < 0 ? -1 : file_create(errand->draft);
     pthread_t thread;
-    if (pace != PACE_AT_ONCE && background_thread(&thread, pack_in_background, errand)) {
+    if (pace != PACE_AT_ONCE && threads_start(&thread, pack_in_background, errand)) {
         pthread_detach(thread);
     } else {
         errand->pace = PACE_AT_ONCE;

@@ -331,7 +331,7 @@ struct keeper *keeper_start(struct keeper_plan plan)
 {
     struct keeper *keeper = NEW(struct keeper);
     keeper->plan = plan;
-    keeper->cores = clamp(background_cores(), 1, MOST_HANDS);
+    keeper->cores = clamp(threads_cores(), 1, MOST_HANDS);
     keeper->buffer = strcmp(plan.family->path, plan.folder) != 0 ? plan.family->path : NULL;
     keeper->launch_copy = memory_format("%s/%s", plan.folder, plan.family->launches.items[0]->name);
     if (keeper->buffer)

@@ -67,7 +67,7 @@ const char *name_copy(struct name_buffer *buffer, const char *name)
 
 const char *name_keep(const char *name)
 {
-    struct name_buffer buffer;
+    struct name_buffer buffer = {0};
     size_t length = strlen(name_copy(&buffer, name));
     int saved = errno;
     const char *copy = name && kept ? find_or_copy(buffer.text, length) : NULL;

@@ -1,11 +1,11 @@
 #include "views/export/conveyor.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "text/text.h"
 
 enum { BATCH_SIZE = 256 << 10 };
@@ -83,10 +83,9 @@ void conveyor_drain(struct conveyor *conveyor)
 struct conveyor *conveyor_new(conveyor_worker *work, void *context)
 {
     struct conveyor *conveyor = NEW(struct conveyor);
-    cpu_set_t cores;
     conveyor->work = work;
     conveyor->context = context;
-    conveyor->may_start = sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    conveyor->may_start = threads_cores() > 1;
     sem_init(&conveyor->is_full, 0, 0);
     sem_init(&conveyor->is_empty, 0, 1);
     return conveyor;

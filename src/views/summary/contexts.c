@@ -7,8 +7,8 @@ struct context_row *context_table_row(struct context_table *table, const struct 
     const struct object *context = object ? object->context : NULL;
     if (!object_is(context, ROLE_CONTEXT))
         return NULL;
-    struct context_row **row = (struct context_row **)memo_slot(
-        &table->memo, &table->rows, (uintptr_t)context->space->process->process,
+    struct context_row **row = (struct context_row **)recent_slot(
+        &table->recent, &table->rows, (uintptr_t)context->space->process->process,
         (uintptr_t)context->space->schema, context->number, 0);
     if (!*row) {
         struct text name = {0};

@@ -3,7 +3,7 @@
 #define VIEWS_SUMMARY_CONTEXTS_H
 
 #include "model/executions.h"
-#include "views/summary/memo.h"
+#include "views/summary/recent.h"
 
 struct context_work {
     uint64_t count, bytes, timed, device_time;
@@ -18,7 +18,7 @@ struct context_row {
 /* Owns its rows. All zero is an empty one. */
 struct context_table {
     struct map rows; /* in order of their first use */
-    struct memo memo;
+    struct recent_slots recent;
 };
 
 /* NULL if `object` is, or if its context is not known. */

@@ -65,8 +65,8 @@ struct device *parts_device_named(struct parts *parts, const char *name)
 
 static struct device **device_slot(struct parts *parts, const struct object *queue)
 {
-    return (struct device **)memo_slot(
-        &parts->queue_memo, &parts->devices_by_queue, (uintptr_t)queue->space->process->process,
+    return (struct device **)recent_slot(
+        &parts->recent_queues, &parts->devices_by_queue, (uintptr_t)queue->space->process->process,
         (uintptr_t)queue->space->schema, (uintptr_t)queue->noun, queue->number);
 }
 

@@ -7,7 +7,7 @@
 #include "model/labels.h"
 #include "text/text.h"
 #include "views/summary/coverage.h"
-#include "views/summary/memo.h"
+#include "views/summary/recent.h"
 
 enum split {
     SPLIT_NONE,
@@ -45,7 +45,7 @@ static inline uint64_t device_idle_time(const struct device *device)
 struct parts {
     enum split split;
     struct map by_name, devices_by_name, devices_by_queue;
-    struct memo queue_memo;
+    struct recent_slots recent_queues;
     struct labels labels;
     struct text name;
     ARRAY(struct part *) ranges; /* once settled, each after the one that holds it */

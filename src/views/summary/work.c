@@ -20,8 +20,8 @@ struct work_name *work_name(struct work_tables *tables, enum execution_kind kind
 static struct work_row *find_row(struct work_tables *tables, struct work_source source)
 {
     struct work_row **row =
-        (struct work_row **)memo_slot(&tables->row_memo, &tables->rows_by_key,
-                                      (uintptr_t)source.name, (uintptr_t)source.part, 0, 0);
+        (struct work_row **)recent_slot(&tables->recent_rows, &tables->rows_by_key,
+                                        (uintptr_t)source.name, (uintptr_t)source.part, 0, 0);
     if (!*row) {
         *row = NEW(struct work_row);
         **row = (struct work_row){.name = source.name, .part = source.part};
@@ -55,8 +55,8 @@ static struct work_row *find_line(struct work_tables *tables, struct work_source
     const struct origin *origin = &source.origin;
     if (!tables->places || (!origin->stack && !origin->site))
         return NULL;
-    struct work_row **row = (struct work_row **)memo_slot(
-        &tables->line_memo, &tables->lines_by_stack, (uintptr_t)source.name,
+    struct work_row **row = (struct work_row **)recent_slot(
+        &tables->recent_lines, &tables->lines_by_stack, (uintptr_t)source.name,
         (uintptr_t)source.process, origin->stack, origin->site);
     if (!*row) {
         const struct place *place =

@@ -33,7 +33,7 @@ enum { RECENT_NAMES = 251 };
 struct work_tables {
     struct places *places;
     struct map names[EXECUTION_OTHER + 1], rows_by_key, lines_by_stack, lines_by_key;
-    struct memo row_memo, line_memo;
+    struct recent_slots recent_rows, recent_lines;
     struct work_name *recent_names[RECENT_NAMES]; /* by the address of what was asked for */
     /* The costliest first, once settled. */
     work_rows kernels, transfers, others, lines;

@@ -170,6 +170,8 @@ static void tell_label(struct timeline_view *timeline, const struct label *label
 static void follow_labels(struct timeline_view *timeline, const struct action *action)
 {
     struct label_event event = labels_feed(&timeline->labels, action);
+    if (!event.label)
+        return;
     if (event.kind == LABEL_OPENED || event.kind == LABEL_MENTIONED) {
         const struct label *outer = event.kind == LABEL_OPENED
                                         ? event.label->outer
@@ -177,7 +179,7 @@ static void follow_labels(struct timeline_view *timeline, const struct action *a
         event.label->data = (void *)(label_depth(event.label, outer) | LABEL_IS_LEFT_OUT);
     }
     /* A range is shown if either of its ends is chosen. */
-    if (event.label && !action->call->is_left_out)
+    if (!action->call->is_left_out)
         event.label->data = (void *)((uintptr_t)event.label->data & ~LABEL_IS_LEFT_OUT);
     if (event.kind == LABEL_CLOSED || event.kind == LABEL_MENTIONED)
         tell_label(timeline, event.label,
