@@ -44,7 +44,8 @@ def test_a_damaged_block_loses_only_the_rest_of_its_chunk(twins, tmp_path):
     copy = shutil.copytree(twins[1], tmp_path / "copy")
     victim = max(copy.glob("*.process/*.packed"), key=lambda path: path.stat().st_size)
     data = bytearray(victim.read_bytes())
-    data[len(data) // 2] ^= 0x10
+    # One bit may make a match start elsewhere in a run of zeros, which is no damage.
+    data[len(data) // 2 : len(data) // 2 + 256] = b"\xff" * 256
     victim.write_bytes(data)
     process = xputrace("summary", "--format", "json", copy)
     assert "the recording is damaged" in process.stderr
