@@ -267,6 +267,8 @@ def sampled_runs(source):
     chosen = chance.choices(list(scenarios(source)), k=count)
     # Few scenarios have more steps, and a stretch past the end does no harm.
     yield [(each, *chance.choice(list(stretches(40)))) for each in chosen]
+    # These turn on one call that a gap can hide, and are quick enough to be swept whole.
+    yield from all_runs(source, "context_destroyed|destroying_a_context|where_a_freed_block")
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -95,8 +95,10 @@ def stretches(steps):
     yield from ((step, NEVER) for step in range(1, steps + 1, 5))
 
 
-def all_runs(source):
+def all_runs(source, pattern=""):
     for scenario in scenarios(source):
+        if not re.search(pattern, scenario.name):
+            continue
         # One that leaves by _exit or exec does not tell.
         steps = max(record_runs("whole", source, [(scenario, 0, 0)]), default=20)
         yield [(scenario, *stretch) for stretch in stretches(steps)]

@@ -158,20 +158,20 @@ static void see_made(const struct action *action, const struct effect *creates, 
 
 static void abandon(struct object *object, void *origin)
 {
-    if (!object->context && !object->is_released && !object->released.function)
+    if (!object->is_released && !object->released.function)
         object->released = *(const struct origin *)origin;
 }
 
 void gaps_finish(struct action *action)
 {
     const struct call *call = action->call;
-    if (!action_succeeds(action))
+    if (!action_succeeds(action) && call_excuse(call) < EXCUSE_BROKEN)
         return;
     const struct effect *creates = function_effect(call->function, VERB_CREATES);
     ARRAY_EACH(made, action->made)
         if (creates)
             see_made(action, creates, *made);
-    /* An earlier context takes with it what was made in it since. */
+    /* A context takes with it what was made in it, and the gap may have made it a thread's. */
     if (action_does(action, VERB_CLEARS) || action_does(action, VERB_ABANDONS)) {
         struct origin origin = origin_of(call);
         space_each(action->space, abandon, &origin);

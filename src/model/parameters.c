@@ -55,6 +55,22 @@ static bool is_end_of_range(const struct launch *launch, size_t index, const str
     return has_beginning;
 }
 
+/* After a gap, the block that ends at this one's start may be unknown. */
+static bool may_end_earlier_block(const struct launch *launch, size_t index, uint64_t address)
+{
+    struct space *space = launch->action->space;
+    struct value other;
+    if (!space->process->has_gap || space_find_address(space, address - 1))
+        return false;
+    for (size_t position = 0, i = 0; value_next(&launch->list, &position, NULL, &other); i++) {
+        uint64_t number = other.bytes.size == WORD ? number_at(other.bytes, 0) : 0;
+        if ((i + 1 == index || i == index + 1) && number < address && number > address / 2 &&
+            !space_find_address(space, number))
+            return true;
+    }
+    return false;
+}
+
 /* The living block that ends where this one starts, if the address is there. */
 static const struct object *block_before(const struct launch *launch, const struct object *object,
                                          uint64_t address)
@@ -79,7 +95,9 @@ static void add_word(const struct launch *launch, uint64_t address, uint32_t ind
 {
     struct object *object = space_find_address(launch->action->space, address);
     const struct object *before = object ? block_before(launch, object, address) : NULL;
-    if (object && !(before && is_end_of_range(launch, index, before)))
+    if (object && !(before ? is_end_of_range(launch, index, before)
+                           : address == object->memory.start &&
+                                 may_end_earlier_block(launch, index, address)))
         add(launch->action,
             (struct access){.mode = only_reads(launch, index) ? ACCESS_READ : ACCESS_WRITE,
                             .route = BY_ARGUMENT,
