@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -80,8 +79,9 @@ static struct chunk map_checked(const struct segment *segment, size_t offset)
     if (offset % sizeof(uint64_t) || offset + sizeof header > segment->size ||
         pread(segment->file, &header, sizeof header, (off_t)offset) != sizeof header)
         return refuse(segment, "a segment is cut short");
-    if (chunk_find_fault(&header, segment->encoding))
-        return refuse(segment, chunk_find_fault(&header, segment->encoding));
+    const char *fault = chunk_find_fault(&header, segment->encoding);
+    if (fault)
+        return refuse(segment, fault);
     size_t size = is_plain ? header.size : header.packed_size;
     if (size > segment->size - offset) {
         process_note_damage(segment->process, "a segment is cut short");
@@ -208,9 +208,8 @@ uint64_t chunks_size(const struct process *process)
     uint64_t size = 0;
     file_names names = file_list(process->folder, "");
     ARRAY_EACH(name, names) {
-        struct stat status;
         char *path = memory_format("%s/%s", process->folder, *name);
-        size += segment_number(*name) && stat(path, &status) == 0 ? status.st_size : 0;
+        size += segment_number(*name) ? file_size(path) : 0;
         free(path);
     }
     file_names_free(&names);
