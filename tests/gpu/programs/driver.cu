@@ -31,7 +31,11 @@ static void open_driver(const char *)
 
 static void create_context(CUcontext *context)
 {
+#if CUDA_VERSION < 13000
+    SUCCEED(cuCtxCreate(context, 0, 0));
+#else
     SUCCEED(cuCtxCreate(context, NULL, 0, 0));
+#endif
 }
 #else
 /* cuda.h's macros add the version to a name, which dlsym needs and cuGetProcAddress does not. */

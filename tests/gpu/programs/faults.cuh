@@ -15,6 +15,11 @@
 /* For the few things that only the driver API has. The program is not linked to it. */
 #define DRIVER(name) ((decltype(&name))driver_function(#name))
 
+#if CUDA_VERSION < 13000
+#define cudaGraphAddDependencies(graph, from, to, edges, count)                                    \
+    cudaGraphAddDependencies(graph, from, to, count)
+#endif
+
 enum { SIZE = 4096, HALF = SIZE / 2, KIB = 1024, MIB = 1024 * KIB };
 
 constexpr cudaMemcpyKind UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost,
