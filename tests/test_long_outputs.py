@@ -2,18 +2,21 @@
 
 import json
 import os
+import signal
 import sqlite3
 from pathlib import Path
 
 import pytest
 from exporting import TIMELINE, export, recorded
 from support import (
+    TIMEOUT,
     XPUTRACE,
     compile_program,
     environment,
     pocl_environment,
     record,
     run,
+    started,
     summary,
     tool,
     xputrace,
@@ -44,6 +47,23 @@ def test_a_full_disk_is_an_error(format):
     recording = recorded("long_run", ROUNDS=ROUNDS)
     process = xputrace("export", "--format", format, "-o", "/dev/full", recording, status=125)
     assert "No space left on device" in process.stderr
+
+
+def test_a_closed_pipe_ends_the_export():
+    recording = recorded("long_run", ROUNDS=ROUNDS)
+    with started(XPUTRACE, "export", "--format", "perfetto", recording) as process:
+        process.stdout.close()
+        assert process.wait(TIMEOUT) == -signal.SIGPIPE
+
+
+def test_a_database_passes_through_a_relative_temporary_folder():
+    recording = recorded("long_run", ROUNDS=ROUNDS)
+    os.mkdir("file:odd")
+    with open("piped", "wb") as piped:
+        env = environment(TMPDIR="file:odd")
+        xputrace("export", "--format", "sqlite", recording, stdout=piped, env=env)
+    assert Path("piped").read_bytes() == Path(export("sqlite", recording)).read_bytes()
+    assert os.listdir("file:odd") == []
 
 
 def test_diff_finds_a_late_parting():

@@ -95,7 +95,7 @@ static void *make_key(void *context, const void *key)
     return phrase_take(&text);
 }
 
-bool json_arguments(struct text *out, struct memo *keys, const struct call *call)
+bool json_arguments(struct text *out, struct number_map *keys, const struct call *call)
 {
     size_t items = 0;
     bool is_cut = false;

@@ -10,6 +10,6 @@ void json_constant(struct text *out, const struct type *type, uint64_t number);
 void json_scalar(struct text *out, const struct value *value);
 /* An object with a key for each parameter. False if some value was cut short. `keys` gets phrases,
  * which the caller frees. */
-bool json_arguments(struct text *out, struct memo *keys, const struct call *call);
+bool json_arguments(struct text *out, struct number_map *keys, const struct call *call);
 
 #endif

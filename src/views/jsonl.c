@@ -8,7 +8,7 @@
 
 struct jsonl {
     struct view view;
-    struct memo openings, owners, keys; /* phrases, by function, process and parameter */
+    struct number_map openings, owners, keys; /* phrases, by function, process and parameter */
 };
 
 static void *make_opening(void *context, const void *key)
@@ -146,9 +146,9 @@ static void write_folded(struct observer *observer, struct process_model *model)
 static void jsonl_free(struct view *view)
 {
     struct jsonl *jsonl = (struct jsonl *)view;
-    memo_clear(&jsonl->openings, free);
-    memo_clear(&jsonl->owners, free);
-    memo_clear(&jsonl->keys, free);
+    number_map_clear(&jsonl->openings, free);
+    number_map_clear(&jsonl->owners, free);
+    number_map_clear(&jsonl->keys, free);
     free(jsonl);
 }
 

@@ -29,8 +29,8 @@ struct wording {
 struct log {
     struct view view;
     const struct process *first_process;
-    struct memo wordings, tags; /* by function, and by process */
-    struct map put_off;         /* running calls that a filter may yet choose */
+    struct number_map wordings, tags; /* by function, and by process */
+    struct map put_off;               /* running calls that a filter may yet choose */
     struct frame_filter *filter;
     struct places *places;
     const struct function *run_function; /* of the last calls, if they were questions */
@@ -434,8 +434,8 @@ static void end_process(struct observer *observer, struct process_model *model)
 static void log_free(struct view *view)
 {
     struct log *log = (struct log *)view;
-    memo_clear(&log->wordings, wording_free);
-    memo_clear(&log->tags, free);
+    number_map_clear(&log->wordings, wording_free);
+    number_map_clear(&log->tags, free);
     places_free(log->places);
     frame_filter_free(log->filter);
     free(log);

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* A descriptor, or -1. The caller unlinks the full path, and frees it either way. */
+/* A descriptor, or -1. The caller unlinks the path, and frees it either way. */
 int temporary_open(char **path, struct error *error);
 
 #endif

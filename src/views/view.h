@@ -13,7 +13,7 @@ enum view_format {
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_SARIF,
-    FORMAT_PERFETTO,
+    FORMAT_PERFETTO, /* this and all after it are exports */
     FORMAT_CHROME,
     FORMAT_JSONL,
     FORMAT_SQLITE,

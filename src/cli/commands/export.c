@@ -115,7 +115,6 @@ const struct cli_command command_export = {
                 "  xputrace export --format dot xputrace.data | dot -Tsvg > tasks.svg\n"
                 "  xputrace export --format jsonl xputrace.data | jq 'select(.name == "
                 "\"clCreateBuffer\").args'\n",
-    .formats = 1 << FORMAT_PERFETTO | 1 << FORMAT_CHROME | 1 << FORMAT_JSONL | 1 << FORMAT_SQLITE |
-               1 << FORMAT_FOLDED | 1 << FORMAT_DOT | 1 << FORMAT_PROGRAMS,
+    .formats = (1 << FORMATS) - (1 << FORMAT_PERFETTO),
     .run = run,
 };

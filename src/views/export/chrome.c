@@ -13,7 +13,7 @@ struct chrome {
     int32_t first_pid;
     uint64_t last_arrow;
     struct details details;
-    struct memo strings; /* as JSON, by their addresses */
+    struct number_map strings; /* as JSON, by their addresses */
 };
 
 static int32_t tid_of(const struct track *track)
@@ -172,7 +172,7 @@ static void finish(struct timeline_sink *sink, const struct recording *recording
 static void chrome_free(struct timeline_sink *sink)
 {
     details_free(&((struct chrome *)sink)->details);
-    memo_clear(&((struct chrome *)sink)->strings, free);
+    number_map_clear(&((struct chrome *)sink)->strings, free);
     free(sink);
 }
 

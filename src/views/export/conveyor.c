@@ -1,7 +1,7 @@
 #include "views/export/conveyor.h"
 
-#include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -39,6 +39,11 @@ static void await(sem_t *semaphore)
 static void *run(void *pointer)
 {
     struct conveyor *conveyor = pointer;
+    /* A pipe whose reader has left ends the export, whichever thread writes to it. */
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_UNBLOCK, &broken_pipe, NULL);
     for (await(&conveyor->is_full); conveyor->handed.size; await(&conveyor->is_full)) {
         work_off(conveyor, &conveyor->handed);
         sem_post(&conveyor->is_empty);
@@ -49,7 +54,7 @@ static void *run(void *pointer)
 static void hand_over(struct conveyor *conveyor)
 {
     if (conveyor->may_start)
-        conveyor->has_thread = pthread_create(&conveyor->thread, NULL, run, conveyor) == 0;
+        conveyor->has_thread = threads_start(&conveyor->thread, run, conveyor);
     conveyor->may_start = false;
     if (!conveyor->has_thread) {
         work_off(conveyor, &conveyor->filling);

@@ -35,15 +35,19 @@ static bool check(struct database *database, int status)
     return !database->failure.message[0];
 }
 
-/* A full path, which SQLite cannot take for a URI or for ":memory:". The caller frees it. */
+/* A path that SQLite cannot take for a URI or for ":memory:". The caller frees it. */
 static char *choose_file(struct database *database, const char *path)
 {
     struct stat status;
     char *full = path && fstat(database->out->file, &status) == 0 && S_ISREG(status.st_mode)
                      ? realpath(path, NULL)
                      : NULL;
-    if (!full)
-        database->temporary = temporary_open(&full, &database->failure);
+    if (full)
+        return full;
+    char *temporary;
+    database->temporary = temporary_open(&temporary, &database->failure);
+    full = memory_format("%s%s", *temporary == '/' ? "" : "./", temporary);
+    free(temporary);
     return full;
 }
 

@@ -30,8 +30,9 @@ struct packer {
     struct name_table {
         struct packer *packer;
         enum name_kind kind;
-        struct map ids;      /* by text */
-        struct memo lasting; /* the same, by the address of a text that lasts as long as the view */
+        struct map ids; /* by text */
+        struct number_map
+            lasting; /* the same, by the address of a text that lasts as long as the view */
     } names[NAME_KINDS];
     ARRAY(Perfetto__Event__Annotation) annotations;
     ARRAY(Perfetto__Event__Annotation *) pointers;
@@ -266,7 +267,7 @@ static void perfetto_free(struct timeline_sink *sink)
     conveyor_free(perfetto->conveyor);
     for (int kind = 0; kind < NAME_KINDS; kind++) {
         map_clear(&packer->names[kind].ids, NULL);
-        memo_clear(&packer->names[kind].lasting, NULL);
+        number_map_clear(&packer->names[kind].lasting, NULL);
     }
     ARRAY_FREE(packer->annotations);
     ARRAY_FREE(packer->pointers);

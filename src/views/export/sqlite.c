@@ -15,7 +15,7 @@ struct tables {
     struct map processes, allocations; /* their rows, by their addresses */
     struct map places, locations;      /* rows, by a place's address and by its frame */
     uintptr_t allocation_rows;
-    struct memo keys;
+    struct number_map keys;
     struct text texts[3];
 };
 
@@ -224,7 +224,7 @@ static void tables_free(struct timeline_sink *sink)
 {
     struct tables *tables = (struct tables *)sink;
     database_free(tables->database);
-    memo_clear(&tables->keys, free);
+    number_map_clear(&tables->keys, free);
     struct map *maps[] = {&tables->processes, &tables->allocations, &tables->places,
                           &tables->locations};
     for (size_t i = 0; i < COUNT_OF(maps); i++)

@@ -38,6 +38,11 @@ static const struct {
 };
 // clang-format on
 
+const char *class_name(size_t index)
+{
+    return index < CLASSES ? classes[index].name : NULL;
+}
+
 class_set class_named(const char *name, struct error *error)
 {
     char known[128] = "", *end = known;

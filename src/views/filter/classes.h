@@ -7,6 +7,8 @@
 /* A bit for each class. */
 typedef unsigned class_set;
 
+/* For the shells' completion. NULL past the last class. */
+const char *class_name(size_t index);
 /* 0, with an error that lists the classes, if none has this name. */
 class_set class_named(const char *name, struct error *error);
 /* Never empty. Without `call`, every effect that the function may have counts. */

@@ -4,6 +4,7 @@
 
 #include "base/nearest.h"
 #include "text/escape.h"
+#include "views/memo.h"
 
 enum { PATTERN_LIMIT = 100 };
 
@@ -63,6 +64,6 @@ void text_unmet_pattern(struct text *text, const struct patterns *patterns, cons
 void patterns_free(struct patterns *patterns)
 {
     filter_terms_free(&patterns->terms);
-    memo_clear(&patterns->answers, NULL);
+    number_map_clear(&patterns->answers, NULL);
     map_clear(&patterns->schemas, NULL);
 }

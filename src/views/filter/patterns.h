@@ -2,15 +2,15 @@
 #ifndef VIEWS_FILTER_PATTERNS_H
 #define VIEWS_FILTER_PATTERNS_H
 
+#include "base/number_map.h"
 #include "format/process.h"
 #include "text/text.h"
 #include "views/filter/terms.h"
-#include "views/memo.h"
 
 struct patterns {
     filter_terms terms;
-    struct memo answers; /* by function */
-    struct map schemas;  /* of the processes that have ended */
+    struct number_map answers; /* by function */
+    struct map schemas;        /* of the processes that have ended */
 };
 
 bool patterns_choose(struct patterns *patterns, const struct function *function);

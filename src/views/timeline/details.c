@@ -93,5 +93,5 @@ void details_free(struct details *details)
 {
     ARRAY_FREE(details->list);
     text_free(&details->values);
-    memo_clear(&details->places, free);
+    number_map_clear(&details->places, free);
 }

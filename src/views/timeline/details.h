@@ -14,7 +14,7 @@ struct detail {
 struct details {
     ARRAY(struct detail) list;
     struct text values;
-    struct memo places; /* as text, by their addresses */
+    struct number_map places; /* as text, by their addresses */
 };
 
 /* `place` may be NULL. */

@@ -35,7 +35,7 @@ struct timeline_view {
     uint64_t last_call;
     int64_t now;
     struct text name;
-    struct memo names; /* of functions */
+    struct number_map names; /* of functions */
 };
 
 static struct process_tracks *state_of(struct timeline_view *timeline,
@@ -296,7 +296,7 @@ static void timeline_free(struct view *view)
     places_free(timeline->places);
     map_clear(&timeline->maker.pids, NULL);
     text_free(&timeline->name);
-    memo_clear(&timeline->names, free);
+    number_map_clear(&timeline->names, free);
     free(timeline);
 }
 
