@@ -10,8 +10,6 @@ ORDER += ["src/recorder", "src/symbols", "src/model", "src/rules", "src/views", 
 ORDER += ["src/cli", "packaging"]
 # These are loaded into the program, where they link nothing of the rest.
 INJECTED = ("src/gate", "src/recorder")
-# It prints another tool's own words for each of SYCL's notes and USM calls.
-IMITATION = ROOT / "src" / "views" / "sycl_trace"
 TOKEN = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 # What a rule shows to its reader may name any function.
 PROSE = re.compile(r'\.(?:explanation|wrong|right) =(?:\s*"(?:\\.|[^"\\\n])*")+')
@@ -65,6 +63,7 @@ def named_functions(code, names):
     namespace; and whatever a function's name is searched for."""
     strings = [token for token in TOKEN.findall(PROSE.sub("", code)) if token[0] == '"']
     searched = re.findall(r'str\w+\([\w>()*-]*function\)?->name, "(\w+)"', code)
+    searched += re.findall(r'strstr\(name, "([A-Z]\w+)"', code)
     return searched + [
         word
         for word in re.findall(r"(?:sycl::)?\w*", " ".join(strings))
@@ -81,12 +80,30 @@ def test_a_named_function_is_noticed():
 
 
 def test_no_rule_or_view_names_a_function_of_an_api():
-    """What a function means belongs in its description, in api/."""
+    """What a function means belongs in its description, in api/. A note is xputrace's own."""
     names = function_names()
     found = {
         str(path.relative_to(ROOT)): words
         for folder in ("src/model", "src/rules", "src/views")
         for path in sources(folder)
-        if path.parent != IMITATION and (words := named_functions(path.read_text(), names))
+        if (words := named_functions(path.read_text(), names))
     }
     assert found == {}
+
+
+def test_every_word_of_the_vocabulary_is_both_said_and_heard():
+    """A word that no description has, or that no code reads, only misleads."""
+    header = (ROOT / "src/schema/meaning.h").read_text()
+    said = {
+        word.split("=")[0]
+        for path in ROOT.glob("api/*/meaning.api")
+        for line in re.findall(r"^ +(.*)", path.read_text(), re.M)
+        for word in line.split()
+    }
+    code = "".join(path.read_text() for folder in ORDER for path in sources(folder))
+    heard = set(re.findall(r"\b(?:KEY_|VERB_BIT\(|VERB_)(\w+)", code))
+    manual = (ROOT / "docs/descriptions.md").read_text()
+    words = re.findall(r'X\((\w+), "(.+?)"\)', header)
+    assert len(words) > 100
+    assert [word for name, word in words if word not in said or name not in heard] == []
+    assert [word for _, word in words if not re.search(f"`{word}[`=]", manual)] == []

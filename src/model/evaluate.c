@@ -123,12 +123,9 @@ enum excuse call_excuse(const struct call *call)
 
 bool is_late_question(const struct function *function, uint32_t status)
 {
-    const uint64_t deeds = VERB_BIT(RELEASES) | VERB_BIT(DESTROYS) | VERB_BIT(FREES) |
-                           VERB_BIT(ABANDONS) | VERB_BIT(CLEARS) | VERB_BIT(ENQUEUES) |
-                           VERB_BIT(WAITS) | VERB_BIT(SELECTS);
     const struct constant *constant =
         status ? type_constant(function->schema->status, status) : NULL;
-    return constant && constant->excuse == EXCUSE_SHUT_DOWN && !(function->meaning->verbs & deeds);
+    return constant && constant->excuse == EXCUSE_SHUT_DOWN && function_does(function, VERB_PROBES);
 }
 
 bool call_is_error(const struct call *call)

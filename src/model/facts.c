@@ -1,5 +1,7 @@
 #include "model/facts.h"
 
+#include <fnmatch.h>
+
 #include "model/arguments.h"
 #include "model/contexts.h"
 
@@ -135,7 +137,8 @@ static void learn_from_lookup(const struct action *action, const struct effect *
     ARRAY_EACH(function, action->space->schema->functions)
         is_described |= name && strcmp((*function)->name, name) == 0;
     /* A question makes nothing. */
-    action->space->has_unseen_functions |= !is_described && name && !strstr(name, "Info");
+    action->space->has_unseen_functions |=
+        !is_described && name && fnmatch(effect_word(effect, KEY_QUESTIONS), name, 0) != 0;
     free(name);
 }
 

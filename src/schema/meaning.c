@@ -30,7 +30,8 @@ static size_t find_word(const char *const *words, size_t count, const char *word
 
 static bool takes_word(enum key key)
 {
-    return key == KEY_NOUN || key == KEY_KIND || key == KEY_PENDING || key == KEY_SUCCESSOR;
+    return key == KEY_NOUN || key == KEY_KIND || key == KEY_PENDING || key == KEY_SUCCESSOR ||
+           key == KEY_QUESTIONS;
 }
 
 static void add_operand(struct effect *effect, const struct function *function, struct word *word)

@@ -23,10 +23,10 @@
 
 #define KEYS(X) \
     X(IF, "if") X(NOUN, "noun") X(CONTEXT, "context") X(DEVICE, "device") X(PARENT, "parent") \
-    X(LIKE, "like") X(NATIVE, "native") X(OWNS, "owns") X(NAME, "name") X(SIZE, "size") \
+    X(LIKE, "like") X(NATIVE, "native") X(NAME, "name") X(SIZE, "size") \
     X(OFFSET, "offset") X(HOST, "host") X(USES_HOST, "uses-host") X(COPIES_HOST, "copies-host") \
     X(HOST_VISIBLE, "host-visible") X(WRITE_COMBINED, "write-combined") X(READ_ONLY, "read-only") \
-    X(WRITE_ONLY, "write-only") X(OUT_OF_ORDER, "out-of-order") X(WIDTH, "width") \
+    X(OUT_OF_ORDER, "out-of-order") X(WIDTH, "width") \
     X(HEIGHT, "height") X(DEPTH, "depth") X(LAYERS, "layers") X(SOURCE, "source") X(FROM, "from") \
     X(ELEMENT_SIZE, "element-size") X(ARGUMENTS, "arguments") X(IS_POINTER, "is-pointer") \
     X(IS_CPU, "is-cpu") X(SHARES_MEMORY, "shares-memory") X(COMPUTE_UNITS, "compute-units") \
@@ -36,7 +36,7 @@
     X(ORIGIN_Z, "z") X(ROW_PITCH, "row-pitch") X(SLICE_PITCH, "slice-pitch") \
     X(POINTER, "pointer") X(FOR_READING, "for-reading") X(FOR_WRITING, "for-writing") \
     X(INDEX, "index") X(BYTES, "bytes") X(OBJECT, "object") X(LOCAL, "local") X(GLOBAL, "global") \
-    X(OPTIONS, "options") X(DONE, "done") X(PLATFORM, "platform") X(SUCCESSOR, "successor") \
+    X(OPTIONS, "options") X(DONE, "done") X(QUESTIONS, "questions") X(SUCCESSOR, "successor") \
     X(THREAD, "thread") X(BEGIN, "begin") X(END, "end") X(DIRECTION, "direction") X(ID, "id") \
     X(DOMAIN, "domain") X(RECORDS, "records") X(EXTERNAL, "external") X(STAGED, "staged") \
     X(IN_CURRENT, "in-current") X(FOLLOWS_DEFAULT, "follows-default") X(DEFERRED, "deferred") \

@@ -75,6 +75,12 @@ static bool is_copy(const struct action *action)
     return false;
 }
 
+static bool is_advice(const struct function *function)
+{
+    const struct effect *touches = function_effect(function, VERB_TOUCHES);
+    return touches && strcmp(effect_word(touches, KEY_KIND), "advice") == 0;
+}
+
 static struct wording wording_of(const struct action *action, const struct access *access)
 {
     const struct function *function = action->call->function;
@@ -83,8 +89,7 @@ static struct wording wording_of(const struct action *action, const struct acces
     if (access_is_kernels(access))
         return (struct wording){"kernel", "kernel parameter with index = "};
     if (access->mode == ACCESS_TOUCH)
-        return (struct wording){strstr(function->name, "Advise") ? "mem_advise" : "prefetch",
-                                "input parameter"};
+        return (struct wording){is_advice(function) ? "mem_advise" : "prefetch", "input parameter"};
     if (!is_copy(action))
         return (struct wording){is_box ? "ext_oneapi_fill2d" : "fill", "input parameter"};
     if (is_box)
