@@ -15,9 +15,6 @@ struct probe {
 extern const struct probe probes[];
 extern const size_t probe_count;
 
-void use_cuda(void *library, struct text *out);
-void use_level_zero(void *library, struct text *out);
-
 /* In a process of its own. Returns its exit status. */
 int probe_run(const struct probe *probe);
 
