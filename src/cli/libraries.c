@@ -1,28 +1,13 @@
 #include "cli/libraries.h"
 
+#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct library_file library_open(const char *path)
+struct library_section library_section(Elf *elf, const char *name)
 {
-    size_t size;
-    int file = file_open(path, &size);
-    elf_version(EV_CURRENT);
-    return (struct library_file){file, file < 0 ? NULL : elf_begin(file, ELF_C_READ_MMAP, NULL)};
-}
-
-void library_close(struct library_file *library)
-{
-    elf_end(library->elf);
-    if (library->file >= 0)
-        close(library->file);
-}
-
-struct library_section library_section(const struct library_file *library, const char *name)
-{
-    Elf *elf = library->elf;
     size_t names;
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
         return (struct library_section){0};
@@ -41,8 +26,7 @@ struct library_section library_section(const struct library_file *library, const
 static char *find_loader(const char *program, bool *is_elf)
 {
     size_t count = 0;
-    struct library_file file = library_open(program);
-    Elf *elf = file.elf;
+    Elf *elf = elf_file_open(program);
     *is_elf = elf && elf_getphdrnum(elf, &count) == 0 && count;
     char *loader = NULL;
     GElf_Phdr part;
@@ -53,7 +37,7 @@ static char *find_loader(const char *program, bool *is_elf)
                      : NULL;
         loader = name ? memory_copy(name->d_buf, name->d_size) : NULL;
     }
-    library_close(&file);
+    elf_end(elf);
     return loader;
 }
 
@@ -100,10 +84,10 @@ file_names libraries_list(const char *program)
 
 static bool is_linked_to(const char *program, const char *name)
 {
-    struct library_file file = library_open(program);
-    struct library_section names = library_section(&file, ".dynstr");
+    Elf *elf = elf_file_open(program);
+    struct library_section names = library_section(elf, ".dynstr");
     bool is = names.start && memmem(names.start, names.end - names.start, name, strlen(name));
-    library_close(&file);
+    elf_end(elf);
     return is;
 }
 

@@ -2,23 +2,16 @@
 #ifndef CLI_LIBRARIES_H
 #define CLI_LIBRARIES_H
 
-#include <gelf.h>
-
 #include "base/file.h"
+#include "symbols/elf_file.h"
 
-struct library_file {
-    int file;
-    Elf *elf; /* NULL if it cannot be read */
-};
-
-/* Valid until library_close. Both are NULL if there is no such section. */
+/* Valid until elf_end. Both are NULL if there is no such section. */
 struct library_section {
     const char *start, *end;
 };
 
-struct library_file library_open(const char *path);
-void library_close(struct library_file *library);
-struct library_section library_section(const struct library_file *library, const char *name);
+/* `elf` may be NULL. */
+struct library_section library_section(Elf *elf, const char *name);
 
 /* Whether it is an ELF file that names no dynamic loader. */
 bool libraries_are_static(const char *program);

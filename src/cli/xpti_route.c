@@ -35,16 +35,16 @@ static size_t size_of_name(const char *name, const char *end)
 bool xpti_asks_for_more(const char *library, const char *recorder)
 {
     static const char start[] = {'\0', 'x', 'p', 't', 'i'};
-    struct library_file asker = library_open(library), own = library_open(recorder);
-    struct library_section asked = library_section(&asker, ".rodata"),
-                           exported = library_section(&own, ".dynstr");
+    Elf *asker = elf_file_open(library), *own = elf_file_open(recorder);
+    struct library_section asked = library_section(asker, ".rodata"),
+                           exported = library_section(own, ".dynstr");
     bool lacks = false;
     for (const char *at = asked.start; at && exported.start && !lacks &&
                                        (at = memmem(at, asked.end - at, start, sizeof start));) {
         size_t size = size_of_name(++at, asked.end);
         lacks = size && !memmem(exported.start, exported.end - exported.start, at, size);
     }
-    library_close(&asker);
-    library_close(&own);
+    elf_end(asker);
+    elf_end(own);
     return lacks;
 }
