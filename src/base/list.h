@@ -6,16 +6,23 @@
 #include <stdbool.h>
 #include <string.h>
 
-static inline bool list_contains(const char *list, char separator, const char *item)
+/* The item's place, from 0; -1 if it is not there. */
+static inline int list_find(const char *list, char separator, const char *item)
 {
     size_t length = strlen(item);
-    for (const char *end;; list = end + 1) {
-        end = strchrnul(list, separator);
+    for (int place = 0;; place++) {
+        const char *end = strchrnul(list, separator);
         if ((size_t)(end - list) == length && memcmp(list, item, length) == 0)
-            return true;
+            return place;
         if (!*end)
-            return false;
+            return -1;
+        list = end + 1;
     }
+}
+
+static inline bool list_contains(const char *list, char separator, const char *item)
+{
+    return list_find(list, separator, item) >= 0;
 }
 
 #endif

@@ -1,22 +1,15 @@
 #include <unistd.h>
 
+#include "base/list.h"
 #include "cli/commands/sycl_tools.h"
 
-enum mode { MODE_UR, MODE_LEVEL_ZERO, MODE_CUDA, MODE_SYCL, MODE_VERIFY, MODES };
+enum mode { MODE_UR, MODE_LEVEL_ZERO, MODE_CUDA, MODE_SYCL, MODE_VERIFY };
 
-static const char *const mode_options[MODES] = {"ur.call", "level_zero", "cuda", "sycl", "verify"};
+/* In the order of `enum mode`, and of `enum trace_style`. */
+#define MODE_OPTIONS "ur.call level_zero cuda sycl verify"
+#define STYLE_NAMES "compact verbose classic"
+
 static const char *const mode_apis[] = {"ur", "level-zero", "cuda", "sycl"};
-static const char *const style_names[] = {
-    [TRACE_COMPACT] = "compact", [TRACE_VERBOSE] = "verbose", [TRACE_CLASSIC] = "classic"};
-
-/* `count` if it is not there. */
-static size_t find(const char *const *names, size_t count, const char *name)
-{
-    size_t index = 0;
-    while (index < count && strcmp(names[index], name) != 0)
-        index++;
-    return index;
-}
 
 static char *list_apis(unsigned modes)
 {
@@ -41,21 +34,23 @@ static unsigned modes_recorded(unsigned modes)
 static int take_option(const char *option, struct sycl_tool *tool, unsigned *modes,
                        struct error *error)
 {
-    size_t mode = find(mode_options, MODES, option);
+    int mode = list_find(MODE_OPTIONS, ' ', option);
     const char *style = word_option(option, "print-format");
     if (strcmp(option, "print-format") == 0)
         style = *tool->program ? *tool->program++ : "";
-    if (mode < MODES) {
+    if (mode >= 0) {
         *modes |= 1U << mode;
         return -1;
     }
     if (!style)
         return sycl_tool_other_option(&command_sycl_trace, option, error);
-    tool->style = find(style_names, COUNT_OF(style_names), style);
-    if (tool->style < COUNT_OF(style_names))
-        return -1;
-    error_set(error, "--print-format takes compact, verbose or classic, not '%.100s'", style);
-    return SYCL_TOOL_BAD_USAGE;
+    int place = list_find(STYLE_NAMES, ' ', style);
+    if (place < 0) {
+        error_set(error, "--print-format takes compact, verbose or classic, not '%.100s'", style);
+        return SYCL_TOOL_BAD_USAGE;
+    }
+    tool->style = place;
+    return -1;
 }
 
 static int run(char **arguments, struct error *error)
