@@ -52,16 +52,6 @@ static bool check_words(const char *const *program, const char *const *options, 
     return true;
 }
 
-static bool make_folder(struct recorder *recorder, struct error *error)
-{
-    const char *parent = file_temporary_folder();
-    char *path = memory_format("%s/xputrace-library.XXXXXX", parent);
-    if (!mkdtemp(path) || !(recorder->folder = realpath(path, NULL)))
-        error_from_errno(error, "cannot make a recording in %s", parent);
-    free(path);
-    return recorder->folder;
-}
-
 static char *output_option(const char *folder)
 {
     struct text option = {0};
@@ -77,7 +67,7 @@ static char *output_option(const char *folder)
 static bool spawn(struct recorder *recorder, const char *xputrace, const char *const *program,
                   const char *const *options, struct error *error)
 {
-    char *output = output_option(recorder->folder);
+    char *output = output_option(recorder->folder.path);
     const char *first[] = {xputrace, "record", "--stacks=commands", output, NULL};
     const char *const *parts[] = {first, options, (const char *[]){"--", NULL}, program};
     ARRAY(const char *) words = {0};
@@ -119,7 +109,7 @@ static struct recording *await_program(struct recorder *recorder, const char *na
         usleep(PAUSE_MICROSECONDS);
         has_ended = recorder_has_ended(recorder);
         struct error not_yet;
-        struct recording *recording = recording_open(recorder->folder, &not_yet);
+        struct recording *recording = recording_open(recorder->folder.path, &not_yet);
         if (recording && recording->launches.count && recording->launches.items[0]->page.pid > 0)
             return recording;
         recording_close(recording);
@@ -135,7 +125,7 @@ struct recording *recorder_start(struct recorder *recorder, const char *const *p
                                  const char *const *options, struct error *error)
 {
     char *xputrace = check_words(program, options, error) ? find_xputrace(error) : NULL;
-    bool has_started = xputrace && make_folder(recorder, error) &&
+    bool has_started = xputrace && scratch_make(&recorder->folder, error) &&
                        spawn(recorder, xputrace, program, options, error);
     free(xputrace);
     return has_started ? await_program(recorder, program[0], error) : NULL;
@@ -143,10 +133,6 @@ struct recording *recorder_start(struct recorder *recorder, const char *const *p
 
 void recorder_finish(struct recorder *recorder)
 {
-    struct error ignored;
     reap(recorder, 0);
-    if (recorder->folder)
-        file_remove_tree(recorder->folder, &ignored);
-    free(recorder->folder);
-    recorder->folder = NULL;
+    scratch_remove(&recorder->folder);
 }

@@ -5,12 +5,13 @@
 
 #include <sys/types.h>
 
+#include "base/scratch.h"
 #include "format/recording.h"
 
 struct recorder {
     pid_t pid;  /* 0 once it has ended */
     int status; /* its exit status, if the host has not taken that */
-    char *folder;
+    struct scratch folder;
 };
 
 /* Gives the recording, once the program runs. Either way, recorder_finish must follow. */

@@ -120,7 +120,8 @@ static void walk(void *context)
     while (replay_run(replay)) {
         tell(trace, (struct xputrace_event){.kind = XPUTRACE_EVENT_IDLE, .time = trace->now});
         /* A daemon that the program started may run on; it is read up to now. */
-        if (trace->is_stopped || (trace->recorder.folder && recorder_has_ended(&trace->recorder)))
+        if (trace->is_stopped ||
+            (trace->recorder.folder.path && recorder_has_ended(&trace->recorder)))
             reader_stop_following(reader);
         else
             reader_wait(reader);
