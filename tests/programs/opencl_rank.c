@@ -14,25 +14,14 @@ static int rank(void)
     return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
-static void launch(const struct setup *setup, cl_mem buffer, int times)
-{
-    cl_kernel kernel =
-        setup_kernel(setup, "kernel void advance(global int *data) { ++*data; }", "advance");
-    size_t one = 1;
-    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-    while (times--)
-        clEnqueueNDRangeKernel(setup->queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
-    clFinish(setup->queue);
-    clReleaseKernel(kernel);
-}
-
 static void work(const struct setup *setup)
 {
+    static const char source[] = "kernel void advance(global int *data) { ++*data; }";
     static char host[2 * SIZE];
     size_t bytes = (size_t)(rank() + 1) * KIB;
     cl_mem buffer = clCreateBuffer(setup->context, 0, SIZE, NULL, NULL); // line: buffer
     clEnqueueWriteBuffer(setup->queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL);
-    launch(setup, buffer, 10 * (rank() + 1));
+    setup_launch(setup, setup_kernel(setup, source, "advance"), buffer, 10 * (rank() + 1));
     if (rank() == 2)
         clEnqueueReadBuffer(setup->queue, buffer, CL_TRUE, 0, sizeof host, host, 0, NULL, NULL);
     if (rank() % 2 == 0)

@@ -59,6 +59,18 @@ static inline cl_kernel setup_kernel(const struct setup *setup, const char *sour
     return kernel;
 }
 
+/* Launches a kernel of one argument so many times, waits for it, and releases it. */
+static inline void setup_launch(const struct setup *setup, cl_kernel kernel, cl_mem buffer,
+                                int times)
+{
+    size_t one = 1;
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+    while (times--)
+        clEnqueueNDRangeKernel(setup->queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+    clFinish(setup->queue);
+    clReleaseKernel(kernel);
+}
+
 /* A row without a name ends `scenarios`. */
 static inline int setup_run(const struct scenario *scenarios, const char *name)
 {
