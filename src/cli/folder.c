@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/cache.h"
+#include "cli/window.h"
 #include "format/recording.h"
 
 enum { FIRST_PAUSE_MICROSECONDS = 1000, LONGEST_PAUSE_MICROSECONDS = 250 * 1000 };
@@ -104,14 +106,15 @@ static enum content look_at(const char *path)
 #define OR_DRAFT "?(" DRAFT_SUFFIX ")"
 #define OWN_LAUNCHES "*." DIGITS "." DIGITS LAUNCH_SUFFIX
 #define OWN_SCHEMAS "+([a-z_-]).+([0-9a-f])" SCHEMA_SUFFIX OR_PACKED
-#define BESIDE_LAUNCH \
-    "@(." DIGITS ".spare|.pause|.resume|" DRAFT_SUFFIX "|" LINES_SUFFIX OR_DRAFT ")"
+#define BESIDE_LAUNCH                                                      \
+    "@(." DIGITS ".spare|" PAUSE_SUFFIX "|" RESUME_SUFFIX "|" DRAFT_SUFFIX \
+    "|" LINES_SUFFIX OR_DRAFT ")"
 #define OWN_FILES \
     "@(" FORMAT_FILE "|" CLAIM_SUFFIX "|" OWN_SCHEMAS "|" OWN_LAUNCHES BESIDE_LAUNCH ")"
 #define OWN_PROCESS_FOLDERS "*." DIGITS "." DIGITS ".*" PROCESS_SUFFIX
 #define OWN_SEGMENTS DIGITS "@(" SEGMENT_SUFFIX "|" PACKED_SUFFIX ")"
 #define OWN_PROCESS_FILES \
-    "@(" CONTROL_FILE "|schema|cache|" TABLE_FILE OR_PACKED "|" OWN_SEGMENTS ")" OR_DRAFT
+    "@(" CONTROL_FILE "|schema|" CACHE_FILE "|" TABLE_FILE OR_PACKED "|" OWN_SEGMENTS ")" OR_DRAFT
 
 bool folder_names_schema(const char *name)
 {

@@ -74,6 +74,13 @@ int job_rank(void)
     return rank ? (int)strtol(rank, NULL, 10) : -1;
 }
 
+bool job_has_one_rank(void)
+{
+    const char *size = first_variable(
+        (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
+    return size && strcmp(size, "1") == 0;
+}
+
 const char *job_host(void)
 {
     static char host[HOST_NAME_MAX + 1];
