@@ -1,15 +1,17 @@
-"""Makes tests/recordings/released-N.tar.xz, which test_released_files.py opens for good.
+"""Makes the archives of tests/recordings that test_released_files.py opens for good.
 
-Once for each version N of the format, as root, with the build that first writes it:
+Once for each version N of the format, as root, with the build that releases it:
 
     /usr/bin/python3 tests/keep_released_files.py
 
-Each API gets a folder with a recording of a faulty program, and what this build makes of it once
-the program is gone: its calls, its summary, its findings as a baseline, and their suppressions. All
-is recorded in PLACE under another host name, so nothing in the archive names the machine.
+released-N.tar.xz has a folder for each API, and released-N-runs.tar.xz one for each kind of run. A
+folder has a recording, and what this build makes of it once the program is gone: its calls, its
+summary, its findings as a baseline, their suppressions, and the keys of each output for scripts.
+All is recorded in PLACE under another host name, so nothing in an archive names the machine.
 """
 
 import ctypes
+import json
 import os
 import shutil
 import sys
@@ -18,6 +20,7 @@ from pathlib import Path
 
 import cuda_driver
 import level_zero
+import output_keys
 from support import (
     BUILD,
     CACHE,
@@ -38,11 +41,28 @@ CLONE_NEWNS = 0x20000
 XPUTRACE = PLACE / "tree" / "bin" / "xputrace"
 PROGRAMS, RUNTIMES = PLACE / "programs", PLACE / "runtimes"
 DEBUG = ("-g", f"-ffile-prefix-map={ROOT}={PLACE}", f"-ffile-prefix-map={CACHE}={RUNTIMES}")
+CALLS_KEPT = 1000
+SPLITS = ("shape", "size", "device", "context", "queue", "range")
+# Between them, these show each key that only an option brings.
+VIEWS = (
+    "export --format=jsonl",
+    "export --format=sqlite",
+    "summary --format=json",
+    "summary --format=csv",
+    *(f"summary --format=json --by={by}" for by in SPLITS),
+    "summary --format=json --function=*",
+    "check --format=json",
+    "check --format=json --function=*",
+    "check --format=sarif",
+    "diff --format=json --verbose --function=* --fail-if=parting ../job/recording",
+)
 
 
-def archive_for(recording):
+def archives_for(recording):
+    """The recipes of each archive, by its path."""
     version = (Path(recording) / "format").read_text().split()[-1]
-    return ROOT / "tests" / "recordings" / f"released-{version}.tar.xz"
+    name = ROOT / "tests" / "recordings" / f"released-{version}"
+    return {Path(f"{name}.tar.xz"): APIS, Path(f"{name}-runs.tar.xz"): RUNS}
 
 
 @contextmanager
@@ -69,16 +89,23 @@ def placed(program, *command):
     return copy
 
 
-def opencl():
-    return [placed(compile_program(ROOT / "examples" / "demo.c", *DEBUG))], {}
+def record(folder, *command, options=(), status=0, **variables):
+    env = pocl_environment(HOME=PROGRAMS, TMPDIR=PROGRAMS, PWD=PLACE, **variables)
+    options = ("-o", f"{folder}/recording", "--stacks=commands", *options)
+    run(XPUTRACE, "record", *options, "--", *command, env=env, status=status)
 
 
-def nvtx():
+def opencl(folder):
+    record(folder, placed(compile_program(ROOT / "examples" / "demo.c", *DEBUG)))
+
+
+def nvtx(folder, *options):
     headers = CACHE / "cuda/targets/x86_64-linux/include"
-    return [placed(compile_program("released_ranges.c", *DEBUG, "-isystem", headers))], {}
+    program = compile_program("released_ranges.c", *DEBUG, "-isystem", headers)
+    record(folder, placed(program), options=options)
 
 
-def sycl():
+def sycl(folder):
     """With Unified Runtime and OpenCL beneath it."""
     libraries = RUNTIMES / sycl_prefix().name / "lib"
     vendor = PROGRAMS / "intel.icd"
@@ -86,49 +113,103 @@ def sycl():
     vendor.write_text(listed.read_text().replace(str(CACHE), str(RUNTIMES)))
     program = compile_sycl("faults_sycl_leak.cpp", *DEBUG)
     copy = placed(program, CACHE / "portable/bin/patchelf", "--remove-rpath")
-    return [copy, "use-after-free"], {"LD_LIBRARY_PATH": libraries, "OCL_ICD_VENDORS": PROGRAMS}
+    record(folder, copy, "use-after-free", LD_LIBRARY_PATH=libraries, OCL_ICD_VENDORS=PROGRAMS)
 
 
-def cuda():
+def cuda(folder):
     for library in (cuda_driver.driver(), cuda_driver.cupti()):
         placed(library, "strip", "--strip-debug")
     program = placed(cuda_driver.cuda_program("released_cuda.c", *DEBUG))
-    return [program, "work_and_leak", "clean"], {"LD_LIBRARY_PATH": PROGRAMS}
+    record(folder, program, "work_and_leak", "clean", LD_LIBRARY_PATH=PROGRAMS)
 
 
-def level_zero_api():
+def level_zero_api(folder):
     driver = placed(level_zero.driver(), "strip", "--strip-debug")
     program = compile_program(
         "released_level_zero.c", *DEBUG, "-rdynamic", libraries=["-lze_loader"]
     )
     variables = {"ZE_ENABLE_ALT_DRIVERS": driver, "LD_LIBRARY_PATH": RUNTIMES / "level-zero/lib"}
-    return [placed(program), "work_and_leak", "clean"], variables
+    record(folder, placed(program), "work_and_leak", "clean", **variables)
 
 
-RECIPES = {"opencl": opencl, "sycl": sycl, "cuda": cuda, "level-zero": level_zero_api, "nvtx": nvtx}
+def job(folder):
+    program = placed(compile_program("opencl_rank.c", *DEBUG))
+    step = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 3}
+    for rank in range(3):
+        record(folder, program, "work", SLURM_PROCID=rank, **step)
 
 
-def record_all():
-    for folder in (PROGRAMS, RUNTIMES, *map(Path, RECIPES)):
+def ranges_as_window(folder):
+    nvtx(folder, "--capture-range=step")
+
+
+def dropped_start(folder):
+    """Its segments are plain, which lets so few calls reach the size."""
+    program = placed(compile_program("opencl_processes.c", *DEBUG))
+    record(folder, program, "marks", 165_000, options=["--max-size=8M", "--no-compress"])
+
+
+def crash(folder):
+    """Inside a call."""
+    program = placed(compile_program("opencl_processes.c", *DEBUG))
+    record(folder, program, "crash", 3, status=None)
+
+
+def polls(folder):
+    program = placed(compile_program("opencl_polls.c", *DEBUG, "-rdynamic"))
+    record(folder, program, "spin", "clean", POLLS=1000)
+
+
+def python(folder):
+    script = placed(ROOT / "tests" / "programs" / "released_leak.py")
+    record(folder, "/usr/bin/python3", script)
+
+
+APIS = {"opencl": opencl, "sycl": sycl, "cuda": cuda, "level-zero": level_zero_api, "nvtx": nvtx}
+RUNS = {
+    "job": job,
+    "ranges": nvtx,
+    "window": ranges_as_window,
+    "dropped-start": dropped_start,
+    "crash": crash,
+    "polls": polls,
+    "python": python,
+}
+
+
+def record_all(recipes):
+    for folder in (PROGRAMS, *map(Path, recipes)):
         folder.mkdir()
-    run("mount", "--bind", "--read-only", CACHE, RUNTIMES)
-    for name, recipe in RECIPES.items():
-        command, variables = recipe()
-        env = pocl_environment(HOME=PROGRAMS, TMPDIR=PROGRAMS, PWD=PLACE, **variables)
-        options = ("-o", f"{name}/recording", "--stacks=commands")
-        run(XPUTRACE, "record", *options, "--", *command, env=env)
+    run("mount", "--bind", "--read-only", "--mkdir", CACHE, RUNTIMES)
+    for folder, recipe in recipes.items():
+        recipe(folder)
     run("umount", RUNTIMES)
     shutil.rmtree(PROGRAMS)
 
 
 def write_views(folder):
-    def view(*arguments, status=0):
-        run(XPUTRACE, *arguments, "recording", cwd=folder, status=status)
+    def view(*arguments):
+        return run(XPUTRACE, *arguments, "recording", cwd=folder, status=None).stdout
 
-    view("export", "--format=jsonl", "-o", "calls.jsonl")
-    view("summary", "--format=json", "-o", "summary.json")
-    view("check", "--format=json", "-o", "baseline.json", status=1)
-    view("check", "--gen-suppressions=suppressions.txt", status=1)
+    calls = view("export", "--format=jsonl").splitlines(keepends=True)
+    Path(folder, "calls.jsonl").write_text("".join(calls[:CALLS_KEPT]))
+    Path(folder, "summary.json").write_text(view("summary", "--format=json"))
+    Path(folder, "baseline.json").write_text(view("check", "--format=json"))
+    Path(folder, "suppressions.txt").write_text(view("check", "--gen-suppressions"))
+    if folder in RUNS:
+        keys = {each: sorted(output_keys.of_view(XPUTRACE, each, folder)) for each in VIEWS}
+        Path(folder, "keys.json").write_text(json.dumps(keys, indent=1))
+
+
+def keep(recipes, archive):
+    record_all(recipes)
+    for folder in recipes:
+        write_views(folder)
+    kept = [path for folder in recipes for path in (PLACE / folder).rglob("*") if path.is_file()]
+    if traces := list(traces_of_the_machine(kept, {ROOT, BUILD, CACHE, Path.home()})):
+        sys.exit("\n".join(traces))
+    pack(sorted(kept, key=lambda path: (path.suffix or path.name, path)), archive)
+    print(f"{archive}: {archive.stat().st_size} bytes")
 
 
 def main():
@@ -140,17 +221,12 @@ def main():
             shutil.copytree(TREE, PLACE / "tree", symlinks=True)
         else:
             run("cmake", "--install", BUILD, "--prefix", PLACE / "tree", "--strip")
-        record_all()
-        archive = archive_for("opencl/recording")
-        if archive.exists():
-            sys.exit(f"{archive} exists, and what a release wrote is never made again")
-        for name in RECIPES:
-            write_views(name)
-        kept = [path for name in RECIPES for path in (PLACE / name).rglob("*") if path.is_file()]
-        if traces := list(traces_of_the_machine(kept, {ROOT, BUILD, CACHE, Path.home()})):
-            sys.exit("\n".join(traces))
-        pack(sorted(kept, key=lambda path: (path.suffix or path.name, path)), archive)
-    print(f"{archive}: {archive.stat().st_size} bytes")
+        record(".", "true")
+        for archive, recipes in archives_for("recording").items():
+            if archive.exists():
+                print(f"{archive} exists, and what a release wrote is never made again")
+            else:
+                keep(recipes, archive)
 
 
 if __name__ == "__main__":

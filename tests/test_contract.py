@@ -1,6 +1,6 @@
 """What scripts rely on. Add to these lists freely; never change or remove an entry.
 
-test_released_files.py holds every key of the JSON outputs against what a release wrote, and
+test_released_files.py holds every key and column of the outputs against what a release wrote, and
 test_library.py has the library's symbols.
 """
 
@@ -25,14 +25,15 @@ from support import (
     run,
     shell_status,
     summary,
+    tool,
     xputrace,
 )
 
 # Each option is written with every value that it is promised to take.
 RUNNING = """--api=sycl,ur,opencl,cuda,level-zero --stacks=none|objects|commands|all
     --no-device-times --no-fold --job=name --require-calls -o_out --output=out -h --ranks=0,2-3
-    --delay=1.5|200ms --duration=10min --capture-range=step --paused --max-size=200M|1.5GiB
-    --no-compress --no-cache"""
+    --delay=1.5|1ns|1us|200ms|2s --duration=10m|10min|1h|1d --capture-range=step --paused
+    --max-size=1B|1K|1KB|1KiB|200M|1MB|1MiB|1G|1GB|1.5GiB|1T|1TB|1TiB --no-compress --no-cache"""
 VIEWING = f"""{RUNNING} --keep=kept --pid=1,2 --tid=1 --function=clEnqueue* --class=memory,launch
     --object=buffer#3 --from=1 --to=2s --failed --slower-than=1ms"""
 FRAMES = "--skip-frames=*lib* --own=*lib*"
@@ -59,7 +60,7 @@ OPTIONS = {
     "resume": "",
     "rules": "",
     "doctor": "",
-    "sycl-trace": """--ur.call --level_zero --cuda --sycl --verify
+    "sycl-trace": """--ur.call --level_zero --cuda --sycl --verify --color
         --print-format=compact|verbose|classic""",
     "sycl-sanitize": "",
 }
@@ -69,6 +70,15 @@ RULES = {
     "warning": "possible-race failed-call missing-unmap runtime-diagnostic",
     "advice": """redundant-sync blocking-transfer small-transfers redundant-transfer
         pageable-transfer alloc-churn repeated-build work-size slow-memory deprecated-call""",
+}
+CLASSES = "memory transfer launch argument command sync query build object mark other"
+# Programs have the library's constants built in. Each list counts up from 0.
+CONSTANTS = {
+    "EVENT": """NONE CALL_BEGIN CALL_END NOTE DEVICE_KERNEL DEVICE_TRANSFER DEVICE_OTHER
+        PROCESS_BEGIN PROCESS_END IDLE RUN_END""",
+    "VALUE": """NONE SIGNED UNSIGNED BOOL REAL ENUM FLAGS HANDLE POINTER STRING BYTES LIST STRUCT
+        LOCAL_MEMORY""",
+    "OBJECT": "NONE OTHER DEVICE CONTEXT QUEUE EVENT PROGRAM KERNEL MEMORY",
 }
 
 # Shapes of JSON: a type, a pattern of a string, a list of one shape, or some keys of an object.
@@ -123,6 +133,27 @@ def test_a_command_takes_its_options(command):
     for option in ("--help", *spellings(OPTIONS[command])):
         assert "Usage" in xputrace(command, option, "--help").stdout
     assert xputrace(command, "--no-such-option", "--help", status=None).returncode != 0
+
+
+def test_help_and_version_need_no_command():
+    assert re.fullmatch(r"xputrace \d+\.\d+\.\d+\n", xputrace("--version").stdout)
+    assert xputrace("help").stdout == xputrace("-h").stdout == xputrace("--help").stdout
+    assert xputrace("help", "check").stdout == help_text.help_of("check")
+
+
+def test_classes_keep_their_names(demo):
+    record("trace", demo)
+    every_class = xputrace("log", f"--class={','.join(CLASSES.split())}", "trace").stdout
+    assert every_class == xputrace("log", "trace").stdout != ""
+
+
+def test_the_library_s_constants_keep_their_values():
+    values = {"FOLLOW": 1}
+    for kind, names in CONSTANTS.items():
+        values |= {f"{kind}_{name}": value for value, name in enumerate(names.split())}
+    source = "".join(f'_Static_assert(XPUTRACE_{name} == {values[name]}, "");' for name in values)
+    header = ROOT / "include" / "xputrace.h"
+    run(tool("gcc"), "-fsyntax-only", "-include", header, "-xc", "-", input=source)
 
 
 def test_rules_keep_their_ids_and_severities():
@@ -205,11 +236,13 @@ def test_a_link_s_name_chooses_the_command(name):
     assert run(f"./{name}", "--help").stdout == help_text.help_of(name)
 
 
-# NO_COLOR is in test_options.py, CUDA_HOME in test_cuda_hook.py, and
+# NO_COLOR is in test_options.py, CUDA_HOME and CUDA_PATH in test_cuda_hook.py, and
 # SYCL_TRACE_TERMINATE_ON_WARNING in test_sycl_trace.py.
 
 
-@pytest.mark.parametrize("name", ["PMIX_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"])
+@pytest.mark.parametrize(
+    "name", ["PMIX_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"]
+)
 def test_a_variable_gives_the_rank(name):
     record(f"%r-%q{{{name}}}-%h", "true", env=environment(**{name: 3}))
     assert os.listdir() == [f"3-3-{os.uname().nodename}"]
@@ -218,7 +251,7 @@ def test_a_variable_gives_the_rank(name):
 @pytest.mark.parametrize(
     "names",
     ["PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME"]
-    + ["SLURM_JOB_ID SLURM_STEP_ID"],
+    + ["I_MPI_HYDRA_UUID", "PALS_APID", "SLURM_JOB_ID SLURM_STEP_ID"],
 )
 def test_variables_name_the_job(names):
     for job, expected in ((1, ["trace"]), (1, ["trace"]), (2, ["trace", "trace.old"])):

@@ -1,41 +1,60 @@
 """Files that a release wrote must open for good. Never make them again.
 
-keep_released_files.py makes a released-N.tar.xz for each version of the format. format-1.tar.xz has
-more of the first: a recording of examples/demo.c, and a Python program, each with its baseline and
-suppressions.
+keep_released_files.py makes the archives released-*.tar.xz. format-1.tar.xz has more of version 1:
+a recording of examples/demo.c, and a Python program, each with its baseline and suppressions.
 """
 
 import json
 import tarfile
 from pathlib import Path
 
+import output_keys
 import pytest
 from checking import check_json, faults
-from keep_released_files import RECIPES, archive_for
-from support import ROOT, record, records, summary, xputrace
+from keep_released_files import CALLS_KEPT, archives_for
+from support import ROOT, XPUTRACE, record, summary, xputrace
 
 RECORDINGS = ROOT / "tests" / "recordings"
-KEPT = [(archive, api) for archive in sorted(RECORDINGS.glob("released-*")) for api in RECIPES]
-BENEATH = {"sycl": {"ur", "opencl"}, "nvtx": {"opencl"}}
+APIS = {
+    "opencl": {"opencl"},
+    "sycl": {"sycl", "ur", "opencl"},
+    "cuda": {"cuda"},
+    "level-zero": {"level-zero"},
+    "nvtx": {"nvtx", "opencl"},
+}
+RUNS = ("job", "ranges", "window", "dropped-start", "crash", "polls", "python")
+OF_APIS = [f"released-{version}/{api}" for version in (1, 2) for api in APIS]
+OF_RUNS = [f"released-2-runs/{run}" for run in RUNS]
+WITH_A_LEAK = [*OF_APIS, *(f"released-2-runs/{run}" for run in ("job", "ranges", "python"))]
 
 
-def unpack(archive):
-    with tarfile.open(archive) as tar:
+def unpack(archive, folder="."):
+    with tarfile.open(RECORDINGS / f"{archive}.tar.xz") as tar:
         tar.extraction_filter = getattr(tarfile, "data_filter", None)
-        tar.extractall()
+        tar.extractall(folder)
 
 
-@pytest.fixture(params=KEPT, ids=lambda pair: f"{pair[0].name.split('.')[0]}-{pair[1]}")
-def kept(request, monkeypatch, _in_own_folder):
-    """The name of an API, whose folder is the current one."""
-    archive, api = request.param
-    unpack(archive)
-    monkeypatch.chdir(api)
-    return api
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    for archive in {Path(each).parent for each in OF_APIS + OF_RUNS}:
+        unpack(archive, folder / archive)
+    return folder
+
+
+@pytest.fixture(params=OF_APIS + OF_RUNS)
+def kept(request, unpacked, monkeypatch, _in_own_folder):
+    """The name of a kept folder, which is the current one."""
+    monkeypatch.chdir(unpacked / request.param)
+    return Path(request.param).name
 
 
 def stored(name):
     return json.loads(Path(name).read_text())
+
+
+def first_records(text):
+    return [json.loads(line) for line in text.splitlines()[:CALLS_KEPT]]
 
 
 def reduced(new, old):
@@ -47,59 +66,65 @@ def reduced(new, old):
     return new
 
 
-def key_paths(value, path=""):
-    if isinstance(value, list):
-        return {each for item in value for each in key_paths(item, path)}
-    items = value.items() if isinstance(value, dict) else ()
-    return {path}.union(*(key_paths(item, f"{path}.{key}") for key, item in items))
-
-
-def outline(report):
-    return [
-        (each["rule"], each["severity"], each["api"], each["call"], each["count"], each["location"])
-        for each in faults(report)
-    ]
+def outline(findings):
+    keys = ("rule", "severity", "api", "call", "count", "location", "ranks")
+    return [[finding.get(key) for key in keys] for finding in findings]
 
 
 def test_the_format_that_is_written_has_its_files():
     record("trace", "true")
-    assert archive_for("trace").exists(), "run tests/keep_released_files.py"
+    for archive, folders in archives_for("trace").items():
+        assert archive.exists(), "run tests/keep_released_files.py"
+        name = archive.name.removesuffix(".tar.xz")
+        assert {f"{name}/{folder}" for folder in folders} <= {*OF_APIS, *OF_RUNS}
 
 
 def test_every_call_and_note_reads_as_it_did(kept):
-    old = [json.loads(line) for line in Path("calls.jsonl").read_text().splitlines()]
-    assert {each["api"] for each in old} == {kept, *BENEATH.get(kept, ())}
-    assert reduced(records("recording"), old) == old
+    old = first_records(Path("calls.jsonl").read_text())
+    new = first_records(xputrace("export", "--format=jsonl", "recording").stdout)
+    assert {each["api"] for each in old} >= APIS.get(kept, {"opencl"})
+    assert reduced(new, old) == old
 
 
 def test_the_summary_has_all_that_it_had(kept):
     old, new = stored("summary.json"), summary("recording")
-    assert key_paths(old) <= key_paths(new)
-    assert old["complete"] and old["calls"] and old["memory"]
-    for key in ("complete", "lost_calls", "processes", "calls", "kernels", "transfers", "memory"):
-        assert reduced(new[key], old[key]) == old[key]
+    assert output_keys.of_json(old) <= output_keys.of_json(new)
+    assert old["calls"] and old["complete"] == (kept not in ("window", "dropped-start", "crash"))
+    counted = "complete lost_calls dropped_calls processes calls kernels transfers memory ranks"
+    for key in old.keys() & counted.split():
+        assert reduced(new[key], old[key]) == old[key], key
 
 
 def test_the_faults_are_the_same(kept):
-    old, new = stored("baseline.json"), check_json("recording", status=1)[0]
-    assert key_paths(faults(old)) <= key_paths(faults(new))
-    assert outline(reduced({"findings": faults(new)}, {"findings": faults(old)})) == outline(old)
-    assert "memory-leak" in [each["rule"] for each in faults(old)]
+    old, new = faults(stored("baseline.json")), faults(check_json("recording", status=None)[0])
+    assert output_keys.of_json(old) <= output_keys.of_json(new)
+    assert outline(reduced(new, old)) == outline(old)
 
 
+@pytest.mark.parametrize("kept", WITH_A_LEAK, indirect=True)
 @pytest.mark.parametrize("option", ["--baseline=baseline.json", "--suppressions=suppressions.txt"])
 def test_what_was_accepted_stays_hidden(kept, option):
+    accepted = faults(stored("baseline.json"))
+    assert "memory-leak" in [each["rule"] for each in accepted]
     report = check_json(option, "recording", status=0)[0]
     assert faults(report) == []
-    assert report["suppressed"] + report["in_baseline"] >= len(faults(stored("baseline.json")))
+    assert report["suppressed"] + report["in_baseline"] >= len(accepted)
 
 
-def test_every_view_opens_it(kept):
+@pytest.mark.parametrize("kept", OF_RUNS, indirect=True)
+def test_each_output_keeps_its_keys_and_columns(kept):
+    for arguments, keys in stored("keys.json").items():
+        assert set(keys) - output_keys.of_view(XPUTRACE, arguments, ".") == set(), arguments
+
+
+def test_every_view_opens_it(kept, tmp_path):
     exports = ("perfetto", "chrome", "sqlite", "folded", "dot")
     views = [["log"], ["summary"], ["report"], *(["export", "--format", each] for each in exports)]
-    for view in [*views, ["diff", "--fail-if=parting,calls,new-findings", "recording"]]:
-        assert xputrace(*view, "-o", view[-1] + ".out", "recording").stderr.count("warning") == 0
-        assert Path(view[-1] + ".out").stat().st_size > 0
+    same = ["diff", "--allow-incomplete", "--fail-if=parting,calls,new-findings", "recording"]
+    for view in [*views, same]:
+        output = tmp_path / view[-1]
+        assert "warning" not in xputrace(*view, "-o", output, "recording").stderr
+        assert output.stat().st_size > 0
 
 
 @pytest.mark.parametrize(
@@ -107,7 +132,7 @@ def test_every_view_opens_it(kept):
 )
 @pytest.mark.parametrize("option", ["--baseline", "--suppressions"])
 def test_the_first_baselines_and_suppressions_still_hide(source, option):
-    unpack(RECORDINGS / "format-1.tar.xz")
+    unpack("format-1")
     file = Path(source[-1]).with_suffix(".json" if option == "--baseline" else ".txt")
     assert check_json(*source, status=1)[0]["findings"]
     assert check_json(option, file, *source, status=0)[0]["findings"] == []
