@@ -1,6 +1,9 @@
 /* An option's values follow from its choices, or from the name that its value has in the help. */
 #include "manual.h"
 
+#include "views/diff/thresholds.h"
+#include "views/filter/classes.h"
+
 static struct values choices_of(const struct option_row *row)
 {
     struct values values = {.kind = strcmp(row->value, "LIST") == 0 ? "list" : "word"};
@@ -37,6 +40,22 @@ static struct values rule_sets(void)
     return values;
 }
 
+static struct values classes(void)
+{
+    struct values values = {.kind = "list"};
+    for (size_t i = 0; class_name(i); i++)
+        text_format(&values.words, " %s", class_name(i));
+    return values;
+}
+
+static struct values conditions(void)
+{
+    struct values values = {.kind = "list"};
+    for (size_t i = 0; i < METRICS; i++)
+        text_format(&values.words, " %s", metrics[i].name);
+    return values;
+}
+
 struct values values_of_option(const struct cli_command *command, const struct option_row *row)
 {
     if (row->choices)
@@ -45,6 +64,10 @@ struct values values_of_option(const struct cli_command *command, const struct o
         return formats_of(command);
     if (strcmp(row->value, "RULES") == 0)
         return rule_sets();
+    if (strcmp(row->value, "CLASSES") == 0)
+        return classes();
+    if (strcmp(row->value, "CONDITIONS") == 0)
+        return conditions();
     if (strcmp(row->value, "DIR") == 0)
         return (struct values){.kind = "folder"};
     return (struct values){.kind = strstr(row->value, "FILE") ? "file" : "nothing"};

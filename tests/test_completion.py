@@ -73,6 +73,8 @@ def complete(request, tmp_path_factory):
         ("check --halt-on-error inputs/m\t", "check --halt-on-error inputs/mesh one.txt"),
         ("check --disable race,memory-l\t", "check --disable race,memory-leak"),
         ("check --enable adv\t", "check --enable advice"),
+        ("log --class memory,lau\t", "log --class memory,launch"),
+        ("diff --fail-if=bytes,new-e\t", "diff --fail-if=bytes,new-errors"),
         ("record --api ur,lev\t", "record --api ur,level-zero"),
         ("check --suppressions first.t\t", "check --suppressions first.txt"),
         ("check --keep first\t", "check --keep first.data"),
