@@ -65,9 +65,9 @@ def assert_has_the_manual(prefix):
         assert list((prefix / "share").glob(pattern)), pattern
 
 
-def unoptimised(**variables):
+def unoptimised():
     """Such a build takes a fifth of the time. The outer make's flags are not for this one."""
-    return environment(CMAKE_BUILD_TYPE="None", MAKEFLAGS="", **variables)
+    return environment(CMAKE_BUILD_TYPE="None", MAKEFLAGS="")
 
 
 def test_the_demo_shows_its_faults_and_succeeds():
@@ -88,15 +88,21 @@ def test_an_installed_tree_works_after_a_move(tmp_path):
     assert "clGetPlatformInfo(platform#1" in result.stderr
 
 
-def test_make_install_from_a_git_url(home):
+def test_the_readme_s_targets_in_a_clone_from_a_git_url(home):
     if not (ROOT / ".git").exists():
         missing("a git repository", "clone the project")
+    tool("dpkg-shlibdeps")
     # The user may not be able to read the checkout.
     run(tool("git"), "clone", "--quiet", "--bare", f"file://{ROOT}", home / "xputrace.git")
     run("chown", "--recursive", f"--reference={home}", home)
     as_user(home, "git", "clone", "--quiet", f"file://{home}/xputrace.git", "source")
-    install = ("make", "-C", "source", "install", f"PREFIX={home}/.local")
-    as_user(home, *install, variables={"CMAKE_BUILD_TYPE": "None"}, timeout=1800)
+    variables = {
+        "CMAKE_BUILD_TYPE": "None",
+        "OCL_ICD_VENDORS": pocl_environment()["OCL_ICD_VENDORS"],
+    }
+    make = ("make", "-C", "source", "demo", "deb", "install", f"PREFIX={home}/.local")
+    assert "error[memory-leak]" in as_user(home, *make, variables=variables, timeout=1800).stdout
+    assert list(home.glob("source/build/xputrace_*.deb"))
     shutil.rmtree(home / "source")
     assert_finds_the_leak(home, home / ".local")
     assert_has_the_manual(home / ".local")
@@ -149,7 +155,7 @@ def portable():
 def unpacked(portable, cluster_home, tmp_path_factory):
     """The tarball's tree, in a home folder. Its build is gone."""
     build = tmp_path_factory.mktemp("build")
-    run(ROOT / "scripts" / "pack-tarball", env=unoptimised(XPUTRACE_BUILD=build), timeout=1800)
+    run("make", "-C", ROOT, "tarball", f"BUILD={build}", env=unoptimised(), timeout=1800)
     (tarball,) = build.glob("xputrace-*.tar.gz")
     as_user(cluster_home, "tar", "--extract", "--file", shutil.copy(tarball, cluster_home))
     shutil.rmtree(build)
