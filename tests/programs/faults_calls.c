@@ -67,6 +67,15 @@ void probes(void)
     REQUIRE(clGetEventProfilingInfo(*done, CL_PROFILING_COMMAND_END, sizeof time, &time, NULL));
 }
 
+void timers_that_a_platform_may_lack(bool faulty)
+{
+    cl_ulong on_device, on_host;
+    clGetDeviceAndHostTimer(device, &on_device, &on_host);
+    // finds: failed-call
+    // says: CL_INVALID_DEVICE
+    clGetHostTimer(faulty ? NULL : device, &on_host);
+}
+
 void root_device_released_freely(void)
 {
     clReleaseDevice(device);
