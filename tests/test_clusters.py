@@ -193,7 +193,7 @@ def test_what_is_accepted_or_disabled_is_left_out_after_the_merge(job):
         "summary --by queue",
         "summary --by size",
         "summary --api cuda",
-        "summary --skip-frames launch",
+        "summary --skip-frames setup_launch",
         "summary --function clFinish",
         "check --skip-frames work",
         "check --disable out-of-bounds",
