@@ -14,7 +14,14 @@ static void *checked(void *block)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    enum { SMALL = 1024 };
+    size_t bytes;
+    if (__builtin_mul_overflow(count ? count : 1, size, &bytes) || bytes > SMALL)
+        return checked(calloc(count ? count : 1, size));
+    /* glibc's calloc passes its thread cache by, and compilers turn malloc and memset into it. */
+    void *block = checked(malloc(bytes));
+    explicit_bzero(block, bytes);
+    return block;
 }
 
 void *memory_resize(void *block, size_t count, size_t size)

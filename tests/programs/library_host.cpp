@@ -8,14 +8,25 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <unistd.h>
 
-// The allocation that fails, counted down; glibc lets a program replace this function.
+// The allocation that fails, counted down; glibc lets a program replace these functions.
 static long fuse;
 extern "C" void *__libc_calloc(size_t, size_t);
 extern "C" void *calloc(size_t count, size_t size)
 {
     return fuse && !--fuse ? nullptr : __libc_calloc(count, size);
+}
+
+// Only the library's own calls fail, since other libraries have their own ways with a failure.
+extern "C" void *__libc_malloc(size_t);
+extern "C" void *malloc(size_t size)
+{
+    Dl_info caller;
+    bool is_own = fuse && dladdr(__builtin_return_address(0), &caller) &&
+                  strstr(caller.dli_fname, "libxputrace");
+    return is_own && !--fuse ? nullptr : __libc_malloc(size);
 }
 
 static FILE *out = stdout;
