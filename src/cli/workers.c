@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 
 #include "base/array.h"
 #include "base/threads.h"
+#include "views/temporary.h"
 
 enum { ADVANCE_MILLISECONDS = 100 };
 
@@ -68,15 +68,24 @@ static void run_workers(const struct tasks *tasks, size_t count, struct board *b
     ARRAY_FREE(workers);
 }
 
-static bool fetch(const struct board *board, size_t task, FILE *file, struct text *result)
+static bool fetch(const struct board *board, size_t task, int file, struct text *result)
 {
     size_t size = board->results[task].size;
     text_grow(result, size);
-    if (!size ||
-        pread(fileno(file), result->data, size, board->results[task].offset) != (ssize_t)size)
+    if (!size || pread(file, result->data, size, board->results[task].offset) != (ssize_t)size)
         return false;
     result->size = size;
     return true;
+}
+
+static int open_results(void)
+{
+    char *path;
+    int file = temporary_open(&path, &(struct error){0});
+    if (file >= 0)
+        unlink(path);
+    free(path);
+    return file;
 }
 
 void workers_run(const struct tasks *tasks)
@@ -84,11 +93,11 @@ void workers_run(const struct tasks *tasks)
     size_t cores = threads_cores(), count = cores < tasks->count ? cores : tasks->count;
     struct board *board = MAP_FAILED;
     size_t size = sizeof *board + tasks->count * sizeof *board->results;
-    FILE *file = count > 1 ? tmpfile() : NULL;
-    if (file)
+    int file = count > 1 ? open_results() : -1;
+    if (file >= 0)
         board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (board != MAP_FAILED)
-        run_workers(tasks, count, board, fileno(file));
+        run_workers(tasks, count, board, file);
     struct text result = {0};
     for (size_t task = 0; task < tasks->count; task++, result.size = 0) {
         if (board == MAP_FAILED || !fetch(board, task, file, &result)) {
@@ -100,6 +109,6 @@ void workers_run(const struct tasks *tasks)
     text_free(&result);
     if (board != MAP_FAILED)
         munmap(board, size);
-    if (file)
-        fclose(file);
+    if (file >= 0)
+        close(file);
 }
