@@ -32,4 +32,10 @@ static inline uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
     return hash_mix(state, word);
 }
 
+/* NULL is as the empty string. */
+static inline uint64_t hash_text(uint64_t seed, const char *text)
+{
+    return hash_bytes(seed, text, text ? strlen(text) : 0);
+}
+
 #endif

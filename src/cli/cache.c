@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "cli/job.h"
 #include "model/lines.h"
 
 /* The file is a seal, then the digest. The seal is a hash of the digest, and of all that it was
@@ -43,7 +44,7 @@ static uint64_t hash_file(uint64_t hash, char *path)
     struct stat status;
     const char *name = basename(path);
     if (strcmp(name, CACHE_FILE) != 0 && stat(path, &status) == 0)
-        hash = hash_mix(hash_bytes(hash, name, strlen(name)), status.st_size);
+        hash = hash_mix(hash_text(hash, name), status.st_size);
     free(path);
     return hash;
 }
@@ -133,21 +134,11 @@ static void write_caches(const struct recording *own, const struct frame_filter 
     digester_free(&digester);
 }
 
-static bool is_only_rank(void)
-{
-    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        const char *size = getenv(sizes[i]);
-        if (size)
-            return strcmp(size, "1") == 0;
-    }
-    return false;
-}
-
 /* A job's launcher ends the other ranks once one has been killed, and must not wait for that. */
 static bool is_worth_it(const struct launch_page *page)
 {
-    return page->rank >= 0 && page->job[0] && !WIFSIGNALED(page->wait_status) && !is_only_rank();
+    return page->rank >= 0 && page->job[0] && !WIFSIGNALED(page->wait_status) &&
+           !job_has_one_rank();
 }
 
 void cache_leave(const struct recording *own, const struct frame_filter *frames)

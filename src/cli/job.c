@@ -58,7 +58,7 @@ char *job_name(void)
      * not, but it is a secret. */
     const char *key = getenv("OMPI_MCA_orte_precondition_transports");
     if (mpi && key)
-        return memory_format("%s.%08x", mpi, (uint32_t)hash_bytes(0, key, strlen(key)));
+        return memory_format("%s.%08x", mpi, (uint32_t)hash_text(0, key));
     char *name = mpi ? memory_string(mpi) : hydra_job_name();
     /* The commands of one batch script are not one job; those of one srun are. */
     const char *slurm = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");

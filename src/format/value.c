@@ -110,14 +110,6 @@ set_one(struct value *value, struct scope scope, const struct type *type, struct
     }
 }
 
-/* `siblings` are the bytes that the members' offsets count from. */
-static uint64_t sibling_number(const struct member *sibling, struct span siblings)
-{
-    if ((size_t)sibling->offset + sibling->type->size > siblings.size)
-        return 0;
-    return value_load(sibling->type, siblings.data + sibling->offset, sibling->type->size);
-}
-
 static const struct type *selected_type(const struct type *selector, uint64_t number)
 {
     const struct constant *constant = type_constant(selector, number);

@@ -98,6 +98,14 @@ static inline struct value call_value(const struct call *call, const struct memb
  * name or a map's key. */
 bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item);
 
+/* Of a scalar among the bytes of a struct or a record; 0 if those are cut short. */
+static inline uint64_t sibling_number(const struct member *sibling, struct span siblings)
+{
+    if ((size_t)sibling->offset + sibling->type->size > siblings.size)
+        return 0;
+    return value_load(sibling->type, siblings.data + sibling->offset, sibling->type->size);
+}
+
 /* A pointer whose target is not in the recording, or NULL. */
 static inline bool value_is_address(const struct value *value)
 {

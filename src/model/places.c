@@ -220,11 +220,6 @@ static char *name_callee(const struct place *place)
     return text_take(&text);
 }
 
-static uint64_t hash_string(uint64_t hash, const char *string)
-{
-    return hash_bytes(hash, string, string ? strlen(string) : 0);
-}
-
 /* Only the user's frames count: an unrolled loop, or two ways through a runtime, are one place. */
 static uint64_t hash_frames(const struct place *place)
 {
@@ -232,7 +227,7 @@ static uint64_t hash_frames(const struct place *place)
     bool has_own = first_of(place, FRAME_USER);
     ARRAY_EACH(frame, place->frames)
         if (frame->owner == FRAME_USER || !has_own)
-            hash = hash_mix(hash_string(hash_string(hash, frame->module), frame->file),
+            hash = hash_mix(hash_text(hash_text(hash, frame->module), frame->file),
                             frame->line ? frame->line : frame->offset);
     return hash;
 }

@@ -12,14 +12,9 @@ struct trail {
     uint64_t position;   /* in this pass */
 };
 
-static uint64_t hash_string(uint64_t hash, const char *string)
-{
-    return hash_bytes(hash, string, strlen(string));
-}
-
 static uint64_t hash_object(const struct object *object, uint64_t offset)
 {
-    return hash_mix(hash_string(object->number, object->noun), offset);
+    return hash_mix(hash_text(object->number, object->noun), offset);
 }
 
 /* An address may travel as an integer or as bytes, and is another in each run. */
@@ -74,7 +69,7 @@ static uint64_t hash_param(const struct action *action, const struct member *par
 static uint32_t hash_call(const struct action *action)
 {
     const struct call *call = action->call;
-    uint64_t hash = hash_string(call->status, call->function->name);
+    uint64_t hash = hash_text(call->status, call->function->name);
     ARRAY_EACH(param, call->function->params)
         hash = hash_mix(hash, hash_param(action, param));
     return (uint32_t)(hash ^ hash >> 32);
@@ -155,7 +150,7 @@ static struct trail *trail_of(struct parting *parting, const struct thread *thre
 
 static uint32_t name_hash(const struct function *function)
 {
-    return (uint32_t)hash_string(0, function->name);
+    return (uint32_t)hash_text(0, function->name);
 }
 
 /* How often a program polls depends on timing. */

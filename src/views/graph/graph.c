@@ -2,16 +2,11 @@
 
 #include "base/hash.h"
 
-static uint64_t hash_string(uint64_t hash, const char *string)
-{
-    return hash_bytes(hash, string, strlen(string));
-}
-
 struct task *graph_task(struct graph *graph, const struct task *pattern, uint64_t distinction)
 {
     const uint64_t key[] = {
-        hash_string(hash_string(pattern->kind, pattern->name), pattern->function->name),
-        hash_string(distinction, pattern->queue), pattern->place->hash, pattern->is_left_out};
+        hash_text(hash_text(pattern->kind, pattern->name), pattern->function->name),
+        hash_text(distinction, pattern->queue), pattern->place->hash, pattern->is_left_out};
     struct task **slot = (struct task **)map_slot(&graph->tasks, key, sizeof key);
     if (*slot)
         return *slot;

@@ -91,13 +91,6 @@ static void write_bytes(struct text *out, struct span bytes)
     text_char(out, '}');
 }
 
-static uint64_t sibling_number(const struct member *member, struct span siblings)
-{
-    return (size_t)member->offset + member->type->size <= siblings.size
-               ? value_load(member->type, siblings.data + member->offset, member->type->size)
-               : 0;
-}
-
 static void write_truth(struct text *out, const struct value *value)
 {
     text_add(out, value->number ? "true" : "false");
