@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -110,6 +111,13 @@ def run(*command, status=0, input=None, timeout=TIMEOUT, **options):
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
+def wait_until(condition, pause=0.01):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "it hangs"
+        time.sleep(pause)
+
+
 def shell_status(process):
     """The status that a shell would show for an ended process."""
     return 128 - process.returncode if process.returncode < 0 else process.returncode
@@ -124,6 +132,13 @@ def record(recording, *command, options=(), **run_options):
     if "env" not in run_options:
         run_options["env"] = pocl_environment()
     return xputrace("record", "-o", recording, *options, "--", *command, **run_options)
+
+
+def system_calls(recording, *command):
+    """Records a command, and gives the number of system calls that its main thread made."""
+    strace = (tool("strace"), "--summary-only", "--summary-columns=calls", "--output=counted")
+    record(recording, *strace, *command)
+    return int(Path("counted").read_text().split()[-2])
 
 
 def records(recording):
