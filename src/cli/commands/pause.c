@@ -142,8 +142,8 @@ const struct cli_command command_pause = {
     .syntax = {"pause", 0, false},
     .summary = "stop recording a running program, which runs on",
     .usage = "RECORDING",
-    .description = "Once this has returned, no call that begins is recorded, in any process or "
-                   "rank.\n",
+    .description = "Stops recording; the program runs on. Once this has returned, no call that "
+                   "begins is\nrecorded, in any process or rank.\n",
     .examples = "  xputrace pause xputrace.data\n",
     .run = run_pause,
 };
@@ -152,7 +152,8 @@ const struct cli_command command_resume = {
     .syntax = {"resume", 0, false},
     .summary = "record again, after `pause` or --paused",
     .usage = "RECORDING",
-    .description = "It also ends a --delay. A --capture-range and a --duration still apply.\n",
+    .description = "Records again, after `pause` or --paused. It also ends a --delay. A "
+                   "--capture-range and a\n--duration still apply.\n",
     .examples = "  xputrace record --paused -o run -- ./server &\n"
                 "  xputrace resume run; sleep 5; xputrace pause run\n",
     .run = run_resume,
