@@ -2,7 +2,8 @@
 
 import re
 
-from support import ROOT
+import pytest
+from support import ROOT, run, tool
 
 # A folder includes only itself and those before it.
 ORDER = ["src/base", "src/text", "src/schema", "src/format", "generator", "src/gate"]
@@ -107,3 +108,10 @@ def test_every_word_of_the_vocabulary_is_both_said_and_heard():
     assert len(words) > 100
     assert [word for name, word in words if word not in said or name not in heard] == []
     assert [word for _, word in words if not re.search(f"`{word}[`=]", manual)] == []
+
+
+@pytest.mark.parametrize("page", ["adding-a-rule.md", "adding-an-export.md"])
+def test_the_code_of_a_how_to_compiles(page):
+    code = re.search(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+    flags = ("-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-I", ROOT / "src")
+    run(tool("gcc"), *flags, "-x", "c", "-", input=code)
