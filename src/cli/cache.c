@@ -138,7 +138,7 @@ static void write_caches(const struct recording *own, const struct frame_filter 
 static bool is_worth_it(const struct launch_page *page)
 {
     return page->rank >= 0 && page->job[0] && !WIFSIGNALED(page->wait_status) &&
-           !job_has_one_rank();
+           job_size() != 1;
 }
 
 void cache_leave(const struct recording *own, const struct frame_filter *frames)

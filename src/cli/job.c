@@ -74,11 +74,11 @@ int job_rank(void)
     return rank ? (int)strtol(rank, NULL, 10) : -1;
 }
 
-bool job_has_one_rank(void)
+int job_size(void)
 {
     const char *size = first_variable(
         (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
-    return size && strcmp(size, "1") == 0;
+    return size ? (int)strtol(size, NULL, 10) : 0;
 }
 
 const char *job_host(void)

@@ -8,8 +8,8 @@
 char *job_name(void);
 /* -1 outside a job. */
 int job_rank(void);
-/* False also where that is not known. */
-bool job_has_one_rank(void);
+/* The number of its ranks; 0 if that is not known. */
+int job_size(void);
 const char *job_host(void);
 /* Expands %p, %h, %r, %q{VAR} and %%. The caller frees. */
 char *job_expand_path(const char *pattern, struct error *error);
