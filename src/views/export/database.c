@@ -5,25 +5,46 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/map.h"
+#include "base/array.h"
 #include "text/escape.h"
 #include "views/export/conveyor.h"
+#include "views/memo.h"
 #include "views/temporary.h"
 
-/* A statement on its way. The texts of its cells follow them, and a text's `number` is its size. */
-struct row {
-    const char *statement;
-    size_t count;
-    struct cell cells[];
+/* To start and end a statement costs SQLite as much as a row does, so one inserts many. With 15
+ * columns they stay within the 999 parameters that any build of it allows. */
+enum { BATCH_ROWS = 64 };
+/* Long rows go sooner, and then one by one. */
+enum { BATCH_TEXT_SIZE = 128 << 10 };
+
+/* A cell whose text, if it has one, is the next in its batch. */
+struct stored_cell {
+    enum cell_kind kind;
+    int64_t number; /* or the text's size */
+};
+
+struct table_writer {
+    const char *name;
+    size_t columns;
+    ARRAY(struct stored_cell) cells; /* of the rows that wait for their batch to fill */
+    struct text texts;
+    sqlite3_stmt *insert_one, *insert_many; /* the conveyor's; NULL until they are needed */
+};
+
+/* Its texts follow its cells. */
+struct batch {
+    struct table_writer *table;
+    size_t rows, columns;
+    struct stored_cell cells[];
 };
 
 struct database {
     struct conveyor *conveyor;
     sqlite3 *connection;
-    struct map statements; /* by the address of their text */
+    ARRAY(struct table_writer *) tables;
+    struct number_map tables_by_name; /* by its address */
     struct text *out;
     int temporary; /* -1 if it is written in place */
-    struct text cell;
     struct error failure;
 };
 
@@ -51,54 +72,48 @@ static char *choose_file(struct database *database, const char *path)
     return full;
 }
 
-static sqlite3_stmt *prepare(struct database *database, const char *statement, size_t count)
+static void prepare_insert(struct database *database, const struct batch *batch, size_t cells,
+                           sqlite3_stmt **insert)
 {
-    sqlite3_stmt **slot =
-        (sqlite3_stmt **)map_slot_number(&database->statements, (uintptr_t)statement);
-    if (*slot)
-        return *slot;
     struct text sql = {0};
-    bool is_table = !strchr(statement, ' ');
-    text_format(&sql, is_table ? "INSERT INTO %s VALUES (" : "%s", statement);
-    for (size_t i = 1; is_table && i <= count; i++)
-        text_add(&sql, i < count ? "?," : "?)");
-    check(database, sqlite3_prepare_v2(database->connection, sql.data, (int)sql.size, slot, NULL));
+    /* Without OR FAIL, it would keep the means to undo the statement. */
+    text_format(&sql, "INSERT OR FAIL INTO %s VALUES (?", batch->table->name);
+    for (size_t i = 1; i < cells; i++)
+        text_add(&sql, i % batch->columns ? ",?" : "),(?");
+    text_char(&sql, ')');
+    check(database,
+          sqlite3_prepare_v2(database->connection, sql.data, (int)sql.size, insert, NULL));
     text_free(&sql);
-    return *slot;
 }
 
-static int bind(struct database *database, sqlite3_stmt *statement, int index,
-                const struct cell *cell)
+/* Moves `*texts` past the cell's own. */
+static int bind(sqlite3_stmt *insert, int index, struct stored_cell cell, const char **texts)
 {
-    if (cell->kind == CELL_NUMBER)
-        return sqlite3_bind_int64(statement, index, cell->number);
-    if (cell->kind == CELL_SAFE_TEXT || !cell->text)
-        return sqlite3_bind_text(statement, index, cell->text, (int)cell->number, SQLITE_STATIC);
-    database->cell.size = 0;
-    text_safe_bytes(&database->cell, cell->text, cell->number);
-    text_char(&database->cell, '\0');
-    return sqlite3_bind_text(statement, index, database->cell.data, -1, SQLITE_TRANSIENT);
+    if (cell.kind == CELL_NULL)
+        return sqlite3_bind_null(insert, index);
+    if (cell.kind == CELL_NUMBER)
+        return sqlite3_bind_int64(insert, index, cell.number);
+    const char *text = *texts;
+    *texts += cell.number;
+    return sqlite3_bind_text(insert, index, text, (int)cell.number, SQLITE_STATIC);
 }
 
-static void write_row(void *context, void *item)
+static void insert_batch(void *database, void *item)
 {
-    struct database *database = context;
-    struct row *row = item;
-    sqlite3_stmt *prepared =
-        check(database, SQLITE_OK) ? prepare(database, row->statement, row->count) : NULL;
-    if (!prepared)
-        return;
-    const char *text = (const char *)(row->cells + row->count);
-    for (size_t i = 0; i < row->count; i++) {
-        struct cell *cell = &row->cells[i];
-        if (cell->text) {
-            cell->text = text;
-            text += cell->number;
-        }
-        check(database, bind(database, prepared, (int)i + 1, cell));
+    const struct batch *batch = item;
+    bool is_full = batch->rows == BATCH_ROWS;
+    sqlite3_stmt **insert = is_full ? &batch->table->insert_many : &batch->table->insert_one;
+    size_t at_once = (is_full ? BATCH_ROWS : 1) * batch->columns;
+    if (!*insert)
+        prepare_insert(database, batch, at_once, insert);
+    const struct stored_cell *cell = batch->cells, *end = cell + batch->rows * batch->columns;
+    const char *texts = (const char *)end;
+    while (cell < end && check(database, SQLITE_OK)) {
+        for (size_t i = 1; i <= at_once; i++)
+            check(database, bind(*insert, (int)i, *cell++, &texts));
+        check(database, sqlite3_step(*insert));
+        sqlite3_reset(*insert);
     }
-    check(database, sqlite3_step(prepared));
-    sqlite3_reset(prepared);
 }
 
 struct database *database_new(struct text *out, const char *path, const char *schema,
@@ -106,7 +121,7 @@ struct database *database_new(struct text *out, const char *path, const char *sc
 {
     struct database *database = NEW(struct database);
     *database = (struct database){.out = out, .temporary = -1};
-    database->conveyor = conveyor_new(write_row, database);
+    database->conveyor = conveyor_new(insert_batch, database);
     char *file = choose_file(database, path);
     if (check(database, SQLITE_OK) &&
         check(database, sqlite3_open_v2(file, &database->connection,
@@ -119,19 +134,49 @@ struct database *database_new(struct text *out, const char *path, const char *sc
     return database;
 }
 
-void database_run(struct database *database, const char *statement, struct cell *cells,
+static void send_batch(struct database *database, struct table_writer *table)
+{
+    size_t cells_size = table->cells.count * sizeof *table->cells.items;
+    struct batch *batch =
+        conveyor_add(database->conveyor, sizeof *batch + cells_size + table->texts.size);
+    *batch = (struct batch){table, table->cells.count / table->columns, table->columns};
+    char *texts = mempcpy(batch->cells, table->cells.items, cells_size);
+    if (table->texts.size)
+        memcpy(texts, table->texts.data, table->texts.size);
+    table->cells.count = table->texts.size = 0;
+}
+
+static void *make_table(void *context, const void *name)
+{
+    struct database *database = context;
+    struct table_writer *table = NEW(struct table_writer);
+    table->name = name;
+    ARRAY_PUSH(database->tables, table);
+    return table;
+}
+
+static inline struct stored_cell store(struct text *texts, const struct cell *cell)
+{
+    if (!cell->text)
+        return (struct stored_cell){cell->kind == CELL_NUMBER ? CELL_NUMBER : CELL_NULL,
+                                    cell->number};
+    size_t start = texts->size;
+    if (cell->kind == CELL_TEXT)
+        text_safe(texts, cell->text);
+    else
+        text_add(texts, cell->text);
+    return (struct stored_cell){CELL_SAFE_TEXT, (int64_t)(texts->size - start)};
+}
+
+void database_add(struct database *database, const char *name, const struct cell *cells,
                   size_t count)
 {
-    size_t size = sizeof(struct row) + count * sizeof *cells;
+    struct table_writer *table = memo_get(&database->tables_by_name, name, make_table, database);
+    table->columns = count;
     for (size_t i = 0; i < count; i++)
-        if (cells[i].text)
-            size += cells[i].number = (int64_t)strlen(cells[i].text);
-    struct row *row = conveyor_add(database->conveyor, size);
-    *row = (struct row){statement, count};
-    char *text = mempcpy(row->cells, cells, count * sizeof *cells);
-    for (size_t i = 0; i < count; i++)
-        if (cells[i].text)
-            text = mempcpy(text, cells[i].text, cells[i].number);
+        ARRAY_PUSH(table->cells, store(&table->texts, &cells[i]));
+    if (table->cells.count == BATCH_ROWS * count || table->texts.size >= BATCH_TEXT_SIZE)
+        send_batch(database, table);
 }
 
 static bool copy_out(struct database *database)
@@ -147,6 +192,9 @@ static bool copy_out(struct database *database)
 
 bool database_finish(struct database *database, struct error *error)
 {
+    ARRAY_EACH(table, database->tables)
+        if ((*table)->cells.count)
+            send_batch(database, *table);
     conveyor_drain(database->conveyor);
     bool is_whole =
         check(database, SQLITE_OK) &&
@@ -156,18 +204,23 @@ bool database_finish(struct database *database, struct error *error)
     return is_whole;
 }
 
-static void finalize(void *statement)
+static void table_writer_free(void *pointer)
 {
-    sqlite3_finalize(statement);
+    struct table_writer *table = pointer;
+    sqlite3_finalize(table->insert_one);
+    sqlite3_finalize(table->insert_many);
+    ARRAY_FREE(table->cells);
+    text_free(&table->texts);
+    free(table);
 }
 
 void database_free(struct database *database)
 {
     conveyor_free(database->conveyor);
-    map_clear(&database->statements, finalize);
+    number_map_clear(&database->tables_by_name, table_writer_free);
+    ARRAY_FREE(database->tables);
     sqlite3_close(database->connection);
     if (database->temporary >= 0)
         close(database->temporary);
-    text_free(&database->cell);
     free(database);
 }

@@ -6,9 +6,11 @@
 #include "base/memory.h"
 #include "text/text.h"
 
+enum cell_kind { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_SAFE_TEXT };
+
 /* All zero is NULL. */
 struct cell {
-    enum { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_SAFE_TEXT } kind;
+    enum cell_kind kind;
     int64_t number;
     const char *text; /* may be NULL */
 };
@@ -31,8 +33,8 @@ struct cell {
         CELL_SAFE_TEXT, 0, value \
     }
 
-#define DATABASE_RUN(database, statement, ...)                      \
-    database_run(database, statement, (struct cell[]){__VA_ARGS__}, \
+#define DATABASE_ADD(database, name, ...)                      \
+    database_add(database, name, (struct cell[]){__VA_ARGS__}, \
                  COUNT_OF(((struct cell[]){__VA_ARGS__})))
 
 struct database;
@@ -41,9 +43,9 @@ struct database;
  * is copied to `out` at the end. `schema` ends inside a transaction. */
 struct database *database_new(struct text *out, const char *path, const char *schema,
                               struct error *error);
-/* `statement` is a string constant: SQL with a ? for each cell, or the name of a table to which
- * the cells are added as a row. A table's rowids count from 1. */
-void database_run(struct database *database, const char *statement, struct cell *cells,
+/* Adds a row. `name` is a string constant, and stands in one place: the table's name, with a list
+ * of columns if need be. A table's rowids count from 1. */
+void database_add(struct database *database, const char *name, const struct cell *cells,
                   size_t count);
 bool database_finish(struct database *database, struct error *error);
 void database_free(struct database *database);

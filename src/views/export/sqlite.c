@@ -9,12 +9,20 @@
 
 EMBED_TEXT(sqlite_schema, "src/views/export/sqlite.sql");
 
+/* Its row waits until it is freed, since to update one would cost more than to write it. */
+struct allocation {
+    uint64_t row, made_by, address, size;
+    enum memory_kind kind;
+    char name[];
+};
+
 struct tables {
     struct timeline_sink sink;
     struct database *database;
-    struct map processes, allocations; /* their rows, by their addresses */
-    struct map places, locations;      /* rows, by a place's address and by its frame */
-    uintptr_t allocation_rows;
+    struct number_map processes, places; /* their rows, by their addresses */
+    struct map locations;                /* rows, by a frame */
+    struct map allocations;              /* by their objects' addresses */
+    uint64_t allocation_rows;
     struct number_map keys;
     struct text texts[3];
 };
@@ -35,30 +43,41 @@ static char *string_of(struct text *text)
     return text->data;
 }
 
+static void *next_process_row(void *tables, const void *process)
+{
+    (void)process;
+    return (void *)(((struct tables *)tables)->processes.count + 1);
+}
+
 static uintptr_t row_of_process(struct tables *tables, const struct process *process)
 {
-    void **row = map_slot_number(&tables->processes, (uintptr_t)process);
-    return (uintptr_t)(*row ? *row : (*row = (void *)map_count(&tables->processes)));
+    return (uintptr_t)memo_get(&tables->processes, process, next_process_row, tables);
+}
+
+static void *find_location_row(void *context, const void *key)
+{
+    struct tables *tables = context;
+    const struct place *place = key;
+    const struct frame *frame = place->location;
+    struct text name = {0};
+    text_frame(&name, frame);
+    void **row = map_slot(&tables->locations, name.data, name.size);
+    text_free(&name);
+    if (!*row) {
+        *row = (void *)map_count(&tables->locations);
+        DATABASE_ADD(tables->database, "locations", {0}, TEXT(frame->file),
+                     NUMBER_IF(frame->line, frame->line), TEXT(frame->function),
+                     TEXT(frame->module), TEXT(place->source));
+    }
+    return *row;
 }
 
 /* 0 if there is none. */
 static uintptr_t row_of_place(struct tables *tables, const struct place *place)
 {
-    const struct frame *frame = place ? place->location : NULL;
-    void **known = frame ? map_slot_number(&tables->places, (uintptr_t)place) : NULL;
-    if (!known || *known)
-        return known ? (uintptr_t)*known : 0;
-    struct text key = {0};
-    text_frame(&key, frame);
-    void **row = map_slot(&tables->locations, key.data, key.size);
-    text_free(&key);
-    if (!*row) {
-        *row = (void *)map_count(&tables->locations);
-        DATABASE_RUN(tables->database, "locations", {0}, TEXT(frame->file),
-                     NUMBER_IF(frame->line, frame->line), TEXT(frame->function),
-                     TEXT(frame->module), TEXT(place->source));
-    }
-    return (uintptr_t)(*known = *row);
+    return place && place->location
+               ? (uintptr_t)memo_get(&tables->places, place, find_location_row, tables)
+               : 0;
 }
 
 /* As the log has it, since JSON's quotes would only be in the way. */
@@ -92,7 +111,7 @@ static void add_call(struct tables *tables, const struct slice *slice)
     const char *result = result_of(scratch(tables, 1), call);
     json_arguments(scratch(tables, 2), &tables->keys, call);
     const char *arguments = string_of(&tables->texts[2]);
-    DATABASE_RUN(tables->database, "calls", NUMBER(slice->call),
+    DATABASE_ADD(tables->database, "calls", NUMBER(slice->call),
                  NUMBER(row_of_process(tables, call->thread->process)), NUMBER(call->thread->tid),
                  NUMBER_IF(slice->parent_call, slice->parent_call), NUMBER(slice->depth),
                  SAFE_TEXT(slice->category), SAFE_TEXT(slice->name), NUMBER(call->begin),
@@ -107,13 +126,13 @@ static void add_slice(struct timeline_sink *sink, const struct slice *slice)
     if (slice->action)
         add_call(tables, slice);
     else if (slice->execution)
-        DATABASE_RUN(tables->database, "executions", NUMBER(slice->call), NUMBER(process),
+        DATABASE_ADD(tables->database, "executions", NUMBER(slice->call), NUMBER(process),
                      SAFE_TEXT(slice->track->name), SAFE_TEXT(slice->category),
                      SAFE_TEXT(slice->name),
                      NUMBER_IF(slice->execution->bytes, slice->execution->bytes),
                      NUMBER(slice->begin), NUMBER(slice->end));
     else
-        DATABASE_RUN(tables->database, "ranges", NUMBER(process), NUMBER(slice->label->tid),
+        DATABASE_ADD(tables->database, "ranges", NUMBER(process), NUMBER(slice->label->tid),
                      SAFE_TEXT(slice->category), TEXT(slice->label->domain), SAFE_TEXT(slice->name),
                      NUMBER(slice->depth), NUMBER(slice->begin),
                      NUMBER_IF(!slice->is_unfinished, slice->end));
@@ -125,32 +144,52 @@ static void add_submissions(struct tables *tables, const struct action *action, 
         text_queue(scratch(tables, 0), action->queue);
     const char *queue = action->queue ? string_of(&tables->texts[0]) : NULL;
     ARRAY_EACH(work, action->work)
-        DATABASE_RUN(
+        DATABASE_ADD(
             tables->database, "submissions", NUMBER(call), SAFE_TEXT(queue),
             SAFE_TEXT(work->kernel ? "kernel" : "copy"),
             TEXT(work->kernel ? kernel_name(work->kernel) : direction_names[work->direction]),
             NUMBER_IF(!work->kernel, work->bytes));
 }
 
-static void add_allocation(struct tables *tables, struct object *object, uint64_t call)
+/* `freed_by` is 0 if no call did. */
+static void write_allocation(struct tables *tables, const struct allocation *allocation,
+                             uint64_t freed_by)
 {
-    text_object(scratch(tables, 0), object);
-    text_hex(scratch(tables, 1), object->handle);
-    const char *name = string_of(&tables->texts[0]), *address = string_of(&tables->texts[1]);
-    *map_slot_number(&tables->allocations, (uintptr_t)object) = (void *)++tables->allocation_rows;
-    DATABASE_RUN(tables->database, "allocations", SAFE_TEXT(name),
-                 SAFE_TEXT(memory_kind_names[object->memory.kind]), SAFE_TEXT(address),
-                 NUMBER_IF(object->memory.size, object->memory.size), NUMBER(call), {0});
+    text_hex(scratch(tables, 0), allocation->address);
+    const char *address = string_of(&tables->texts[0]);
+    DATABASE_ADD(tables->database,
+                 "allocations (rowid, name, kind, address, bytes, made_by, freed_by)",
+                 NUMBER(allocation->row), SAFE_TEXT(allocation->name),
+                 SAFE_TEXT(memory_kind_names[allocation->kind]), SAFE_TEXT(address),
+                 NUMBER_IF(allocation->size, allocation->size), NUMBER(allocation->made_by),
+                 NUMBER_IF(freed_by, freed_by));
 }
 
 static void end_allocation(struct tables *tables, const struct object *object, uint64_t call)
 {
     uint64_t key = (uintptr_t)object;
-    void *row = map_get_number(&tables->allocations, key);
+    struct allocation *allocation = map_get_number(&tables->allocations, key);
+    if (!allocation)
+        return;
+    write_allocation(tables, allocation, call);
     map_remove(&tables->allocations, &key, sizeof key);
-    if (row)
-        DATABASE_RUN(tables->database, "UPDATE allocations SET freed_by = ? WHERE rowid = ?",
-                     NUMBER(call), NUMBER((uintptr_t)row));
+    free(allocation);
+}
+
+static void begin_allocation(struct tables *tables, struct object *object, uint64_t call)
+{
+    struct text *name = scratch(tables, 0);
+    text_object(name, object);
+    struct allocation *allocation = memory_zeroed(1, sizeof *allocation + name->size + 1);
+    *allocation = (struct allocation){++tables->allocation_rows, call, object->handle,
+                                      object->memory.size, object->memory.kind};
+    memcpy(allocation->name, name->data, name->size);
+    void **slot = map_slot_number(&tables->allocations, (uintptr_t)object);
+    /* The model forgot an earlier object at this address, at a gap or at its process's end. */
+    if (*slot)
+        write_allocation(tables, *slot, 0);
+    free(*slot);
+    *slot = allocation;
 }
 
 static void add_effects(struct timeline_sink *sink, const struct action *action, uint64_t call)
@@ -163,7 +202,7 @@ static void add_effects(struct timeline_sink *sink, const struct action *action,
         add_submissions(tables, action, call);
     ARRAY_EACH(made, action->made)
         if (is_shown && object_is(*made, ROLE_MEMORY) && !(*made)->is_borrowed)
-            add_allocation(tables, *made, call);
+            begin_allocation(tables, *made, call);
     /* Also by a call that was left out, or the allocation would look leaked. */
     ARRAY_EACH(drop, action->drops)
         if (object_is(drop->object, ROLE_MEMORY) && drop->object->is_released)
@@ -174,7 +213,7 @@ static void add_memory(struct timeline_sink *sink, const struct track *track, in
                        uint64_t bytes)
 {
     struct tables *tables = (struct tables *)sink;
-    DATABASE_RUN(tables->database, "memory", NUMBER(row_of_process(tables, track->process)),
+    DATABASE_ADD(tables->database, "memory", NUMBER(row_of_process(tables, track->process)),
                  SAFE_TEXT(memory_kind_names[track->memory]), NUMBER(time), NUMBER(bytes));
 }
 
@@ -187,7 +226,7 @@ static void add_process(struct timeline_sink *sink, const struct track *track)
     uintptr_t row = row_of_process(tables, process);
     text_ending(scratch(tables, 0), process);
     const char *ending = string_of(&tables->texts[0]);
-    DATABASE_RUN(tables->database, "processes", NUMBER(row), NUMBER(control->pid),
+    DATABASE_ADD(tables->database, "processes", NUMBER(row), NUMBER(control->pid),
                  NUMBER(control->parent_pid), TEXT(launch->host),
                  NUMBER_IF(launch->rank >= 0, launch->rank), TEXT(control->command),
                  SAFE_TEXT(ending), NUMBER(control->lost_calls));
@@ -195,7 +234,7 @@ static void add_process(struct timeline_sink *sink, const struct track *track)
         const struct function *function = folded->function;
         const char *result = status_of(scratch(tables, 0), function, folded->status);
         if (folded_is_shown(folded, process->model))
-            DATABASE_RUN(tables->database, "folded_calls", NUMBER(row),
+            DATABASE_ADD(tables->database, "folded_calls", NUMBER(row),
                          SAFE_TEXT(function->schema->api), TEXT(function->name), SAFE_TEXT(result),
                          NUMBER(folded->count));
     }
@@ -206,7 +245,7 @@ static void add_finding(struct timeline_sink *sink, const struct finding *findin
     struct tables *tables = (struct tables *)sink;
     uintptr_t location = row_of_place(tables, finding->place);
     char *message = finding_message(finding);
-    DATABASE_RUN(tables->database, "findings", SAFE_TEXT(finding->rule->id),
+    DATABASE_ADD(tables->database, "findings", SAFE_TEXT(finding->rule->id),
                  SAFE_TEXT(severity_names[finding->severity]), SAFE_TEXT(message),
                  NUMBER(finding->count), NUMBER(finding->first_time), TEXT(finding->function->name),
                  NUMBER_IF(location, location));
@@ -217,7 +256,11 @@ static void finish(struct timeline_sink *sink, const struct recording *recording
                    struct error *failure)
 {
     (void)recording;
-    database_finish(((struct tables *)sink)->database, failure);
+    struct tables *tables = (struct tables *)sink;
+    const struct allocation *allocation;
+    MAP_EACH(allocation, &tables->allocations)
+        write_allocation(tables, allocation, 0);
+    database_finish(tables->database, failure);
 }
 
 static void tables_free(struct timeline_sink *sink)
@@ -225,10 +268,10 @@ static void tables_free(struct timeline_sink *sink)
     struct tables *tables = (struct tables *)sink;
     database_free(tables->database);
     number_map_clear(&tables->keys, free);
-    struct map *maps[] = {&tables->processes, &tables->allocations, &tables->places,
-                          &tables->locations};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        map_clear(maps[i], NULL);
+    number_map_clear(&tables->processes, NULL);
+    number_map_clear(&tables->places, NULL);
+    map_clear(&tables->locations, NULL);
+    map_clear(&tables->allocations, free);
     for (size_t i = 0; i < COUNT_OF(tables->texts); i++)
         text_free(&tables->texts[i]);
     free(tables);

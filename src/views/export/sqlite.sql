@@ -1,5 +1,6 @@
 -- Times are nanoseconds since the recording began. SQLite keeps the comments inside a statement,
 -- so `.schema` shows them.
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 BEGIN;
