@@ -8,30 +8,47 @@
 #include "text/numbers.h"
 #include "text/short_names.h"
 
+#define UNNAMED "(unnamed)"
+
 enum { KERNEL_NAME_LIMIT = 64, FUNCTION_NAME_LIMIT = 100 };
 
 const char *const direction_names[] = {"host-to-device", "device-to-host", "device-to-device",
                                        "host-to-host"};
 const char *const memory_kind_names[] = {"device", "shared", "host"};
 
+/* NULL if it is not known. */
+static const char *name_of(const struct object *kernel)
+{
+    return kernel->kernel.name ? kernel->kernel.name : object_innermost(kernel)->kernel.name;
+}
+
 const char *kernel_name(struct object *kernel)
 {
     struct kernel_state *state = &kernel->kernel;
-    const char *name = state->name ? state->name : object_innermost(kernel)->kernel.name;
+    const char *name = name_of(kernel);
     if (name && !state->shown_name)
         state->shown_name = demangle(name);
-    return name ? state->shown_name : "(unnamed)";
+    return name ? state->shown_name : UNNAMED;
+}
+
+/* Safe for a terminal, and in quotes. */
+static char *quoted_short_name(const char *name)
+{
+    char *shortened = short_name(name);
+    struct text text = {0};
+    text_char(&text, '"');
+    text_safe_cut(&text, shortened, KERNEL_NAME_LIMIT);
+    text_char(&text, '"');
+    free(shortened);
+    return text_take(&text);
 }
 
 void text_kernel(struct text *text, struct object *kernel)
 {
-    const char *name = kernel_name(kernel);
-    if (kernel->kernel.shown_name && !kernel->kernel.short_name)
-        kernel->kernel.short_name = short_name(name);
-    text_char(text, '"');
-    text_safe_cut(text, kernel->kernel.short_name ? kernel->kernel.short_name : name,
-                  KERNEL_NAME_LIMIT);
-    text_char(text, '"');
+    struct kernel_state *state = &kernel->kernel;
+    if (!state->short_name && name_of(kernel))
+        state->short_name = quoted_short_name(kernel_name(kernel));
+    text_add(text, state->short_name ? state->short_name : "\"" UNNAMED "\"");
 }
 
 void text_object(struct text *text, struct object *object)

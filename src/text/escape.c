@@ -45,14 +45,15 @@ static void add_json_escape(struct text *text, uint8_t byte)
 enum style { FOR_TERMINAL, FOR_C, FOR_JSON };
 
 /* Sixteen bytes, which the compiler compares at once. */
-typedef signed char block __attribute__((vector_size(16)));
+typedef signed char block __attribute__((vector_size(TEXT_BLOCK)));
 
 static inline bool is_plain(char byte, enum style style)
 {
     return byte >= ' ' && byte <= '~' && (style == FOR_TERMINAL || (byte != '"' && byte != '\\'));
 }
 
-static inline bool is_plain_block(const char *at, enum style style)
+/* How many bytes of the block at `at`, from the first on, need no escape. */
+static inline size_t plain_length(const char *at, enum style style)
 {
     block bytes;
     memcpy(&bytes, at, sizeof bytes);
@@ -61,7 +62,9 @@ static inline bool is_plain_block(const char *at, enum style style)
         odd |= (bytes == '"') | (bytes == '\\');
     uint64_t halves[2];
     memcpy(halves, &odd, sizeof halves);
-    return !(halves[0] | halves[1]);
+    if (halves[0])
+        return __builtin_ctzll(halves[0]) / 8;
+    return halves[1] ? sizeof *halves + __builtin_ctzll(halves[1]) / 8 : sizeof bytes;
 }
 
 /* Copies what needs no escape, and gives the rest. */
@@ -69,7 +72,8 @@ static inline const char *add_plain(struct text *text, const char *at, const cha
                                     enum style style)
 {
     char *start = text_room(text, end - at), *to = start;
-    for (; end - at >= (ptrdiff_t)sizeof(block) && is_plain_block(at, style); at += sizeof(block))
+    for (; end - at >= (ptrdiff_t)sizeof(block) && plain_length(at, style) == sizeof(block);
+         at += sizeof(block))
         to = mempcpy(to, at, sizeof(block));
     while (at < end && is_plain(*at, style))
         *to++ = *at++;
@@ -128,6 +132,22 @@ void text_json_bytes(struct text *text, const void *bytes, size_t size)
     text_char(text, '"');
     add_escaped(text, bytes, size, FOR_JSON);
     text_char(text, '"');
+}
+
+__attribute__((noinline)) static void add_json_rest(struct text *text, const char *string)
+{
+    add_escaped(text, string, strlen(string), FOR_JSON);
+}
+
+void text_json_inside(struct text *text, const char *padded)
+{
+    for (size_t length = sizeof(block); length == sizeof(block); padded += length) {
+        length = plain_length(padded, FOR_JSON);
+        memcpy(text_room(text, sizeof(block)), padded, sizeof(block));
+        text->size += length;
+    }
+    if (*padded)
+        add_json_rest(text, padded);
 }
 
 void text_json(struct text *text, const char *string)

@@ -53,6 +53,19 @@ void text_padded(struct text *text, uint64_t number, size_t digits)
         add_digits(text, decimal_word(number), digits);
 }
 
+void text_fixed(struct text *text, uint64_t number, unsigned decimals)
+{
+    bool is_long = number >= TEN_TO_THE_WORD;
+    if (is_long)
+        text_unsigned(text, number / TEN_TO_THE_WORD);
+    uint64_t digits = decimal_word(number % TEN_TO_THE_WORD);
+    add_digits(text, digits, is_long ? WORD : decimals + 1);
+    /* The decimals are written again, a byte further on. */
+    uint64_t rest = (digits + EACH_BYTE('0')) >> 8 * (WORD - decimals) << 8 | '.';
+    memcpy(text_room(text, WORD) - decimals, &rest, WORD);
+    text->size++;
+}
+
 void text_hex(struct text *text, uint64_t number)
 {
     text_add(text, "0x");

@@ -6,6 +6,8 @@
 
 /* With zeros in front, up to `digits`, which is at least 1. */
 void text_padded(struct text *text, uint64_t number, size_t digits);
+/* "0.042" for 42 with three decimals. There are 1 to 7. */
+void text_fixed(struct text *text, uint64_t number, unsigned decimals);
 /* "0x2a" */
 void text_hex(struct text *text, uint64_t number);
 /* Two digits for each byte. */

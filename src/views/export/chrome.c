@@ -1,5 +1,7 @@
 /* Chrome's trace events: one JSON object, with an event on each line. It knows only processes and
  * threads, so every other track poses as a thread. */
+#include "text/escape.h"
+#include "text/numbers.h"
 #include "text/phrase.h"
 #include "views/timeline/details.h"
 
@@ -13,7 +15,8 @@ struct chrome {
     int32_t first_pid;
     uint64_t last_arrow;
     struct details details;
-    struct number_map strings; /* as JSON, by their addresses */
+    /* Phrases: of strings that last as long as the view, by their addresses; and by pid and tid. */
+    struct number_map strings, keys, owners;
 };
 
 static int32_t tid_of(const struct track *track)
@@ -36,7 +39,7 @@ static inline void write_lasting(struct chrome *chrome, const char *string)
 }
 
 /* Its name comes next. */
-static void open_event(struct chrome *chrome, char phase)
+static inline void open_event(struct chrome *chrome, char phase)
 {
     struct text *out = chrome->out;
     if (chrome->has_events)
@@ -48,12 +51,19 @@ static void open_event(struct chrome *chrome, char phase)
     text_add(out, "\",\"name\":");
 }
 
-static void write_owner(struct text *out, int32_t pid, int32_t tid)
+static void *make_owner(void *context, const void *key)
 {
-    text_add(out, ",\"pid\":");
-    text_signed(out, pid);
-    text_add(out, ",\"tid\":");
-    text_signed(out, tid);
+    (void)context;
+    struct text text = {0};
+    text_format(&text, ",\"pid\":%d,\"tid\":%d", (int32_t)((uintptr_t)key >> 32),
+                (int32_t)(uintptr_t)key);
+    return phrase_take(&text);
+}
+
+static inline void write_owner(struct chrome *chrome, int32_t pid, int32_t tid)
+{
+    uintptr_t key = (uint64_t)pid << 32 | (uint32_t)tid;
+    text_phrase(chrome->out, memo_get(&chrome->owners, (void *)key, make_owner, NULL));
 }
 
 static void begin_event(struct chrome *chrome, char phase, const char *name, int32_t pid,
@@ -61,19 +71,27 @@ static void begin_event(struct chrome *chrome, char phase, const char *name, int
 {
     open_event(chrome, phase);
     text_json(chrome->out, name);
-    write_owner(chrome->out, pid, tid);
+    write_owner(chrome, pid, tid);
 }
 
 /* The format counts microseconds. */
 static inline void write_time(struct text *out, const char *key, uint64_t nanoseconds)
 {
     text_add(out, key);
-    text_unsigned(out, nanoseconds / 1000);
-    text_char(out, '.');
-    text_padded(out, nanoseconds % 1000, 3);
+    text_fixed(out, nanoseconds, 3);
     /* A reader that multiplies and truncates would lose a nanosecond, and slices their nesting. */
     if ((uint64_t)((double)nanoseconds / 1000 * 1000) < nanoseconds)
         text_add(out, "01");
+}
+
+/* Up to the quote that opens its value. */
+static void *make_key(void *context, const void *name)
+{
+    (void)context;
+    struct text text = {0};
+    text_json(&text, name);
+    text_add(&text, ":\"");
+    return phrase_take(&text);
 }
 
 static void end_with_details(struct chrome *chrome, const char *category)
@@ -83,13 +101,11 @@ static void end_with_details(struct chrome *chrome, const char *category)
     write_lasting(chrome, category);
     text_add(out, ",\"args\":{");
     ARRAY_EACH(detail, chrome->details.list) {
-        if (detail != chrome->details.list.items)
-            text_char(out, ',');
-        write_lasting(chrome, detail->name);
-        text_char(out, ':');
-        text_json_bytes(out, detail_value(&chrome->details, detail),
-                        detail_size(&chrome->details, detail));
+        text_phrase(out, memo_get(&chrome->keys, detail->name, make_key, NULL));
+        text_json_inside(out, detail_value(&chrome->details, detail));
+        text_add(out, "\",");
     }
+    out->size -= chrome->details.list.count ? strlen(",") : 0;
     text_add(out, "}}");
 }
 
@@ -113,8 +129,9 @@ static void write_arrow(struct chrome *chrome, const struct slice *slice)
     const struct submitter *submitter = &slice->execution->submitter;
     chrome->last_arrow++;
     for (int is_head = 0; is_head < 2; is_head++) {
-        begin_event(chrome, is_head ? 'f' : 's', "submission", slice->track->pid,
-                    is_head ? tid_of(slice->track) : submitter->tid);
+        open_event(chrome, is_head ? 'f' : 's');
+        text_add(chrome->out, "\"submission\"");
+        write_owner(chrome, slice->track->pid, is_head ? tid_of(slice->track) : submitter->tid);
         write_time(chrome->out, ",\"ts\":", is_head ? slice->begin : submitter->origin.time);
         text_add(chrome->out, ",\"cat\":\"submission\",\"id\":");
         text_unsigned(chrome->out, chrome->last_arrow);
@@ -131,7 +148,7 @@ static void write_slice(struct timeline_sink *sink, const struct slice *slice)
         write_lasting(chrome, slice->name);
     else
         text_json(chrome->out, slice->name);
-    write_owner(chrome->out, slice->track->pid, tid_of(slice->track));
+    write_owner(chrome, slice->track->pid, tid_of(slice->track));
     write_time(chrome->out, ",\"ts\":", slice->begin);
     if (!is_instant)
         write_time(chrome->out, ",\"dur\":", slice->end - slice->begin);
@@ -150,6 +167,12 @@ static void write_memory(struct timeline_sink *sink, const struct track *track, 
     text_add(chrome->out, ",\"args\":{\"bytes\":");
     text_unsigned(chrome->out, bytes);
     text_add(chrome->out, "}}");
+}
+
+static void end_process(struct timeline_sink *sink, const struct track *track)
+{
+    (void)track;
+    number_map_clear(&((struct chrome *)sink)->owners, free);
 }
 
 static void write_finding(struct timeline_sink *sink, const struct finding *finding)
@@ -171,8 +194,11 @@ static void finish(struct timeline_sink *sink, const struct recording *recording
 
 static void chrome_free(struct timeline_sink *sink)
 {
-    details_free(&((struct chrome *)sink)->details);
-    number_map_clear(&((struct chrome *)sink)->strings, free);
+    struct chrome *chrome = (struct chrome *)sink;
+    details_free(&chrome->details);
+    number_map_clear(&chrome->strings, free);
+    number_map_clear(&chrome->keys, free);
+    number_map_clear(&chrome->owners, free);
     free(sink);
 }
 
@@ -182,6 +208,7 @@ struct view *chrome_view_new(const struct view_options *options)
     *chrome = (struct chrome){.sink = {.track = write_track,
                                        .slice = write_slice,
                                        .memory = write_memory,
+                                       .process_end = end_process,
                                        .finding = write_finding,
                                        .finish = finish,
                                        .free = chrome_free},

@@ -1,5 +1,6 @@
 #include "views/timeline/details.h"
 
+#include "text/escape.h"
 #include "text/phrase.h"
 #include "views/findings/findings.h"
 #include "views/log_values.h"
@@ -18,6 +19,12 @@ static inline struct text *add(struct details *details, const char *name)
     return &details->values;
 }
 
+static void end(struct details *details)
+{
+    memset(text_room(&details->values, TEXT_BLOCK), 0, TEXT_BLOCK);
+    details->values.size++;
+}
+
 static void add_call(struct details *details, const struct action *action)
 {
     const struct call *call = action->call;
@@ -25,9 +32,11 @@ static void add_call(struct details *details, const struct action *action)
     struct view_options options = {.out = &details->values};
     struct value_printer printer = {.options = &options, .action = action};
     ARRAY_EACH(param, function->params) {
+        add(details, param->name);
+        if (log_plain(&printer, param, NULL))
+            continue;
         struct value value;
         call_load(call, param, &value);
-        add(details, param->name);
         log_value(&printer, &value);
     }
     if (call->has_returned && function->result.type->size) {
@@ -72,7 +81,7 @@ void details_of_slice(struct details *details, const struct slice *slice, const 
     if (slice->is_unfinished)
         text_add(add(details, "unfinished"), "its process ended first");
     add_place(details, "location", place);
-    text_char(&details->values, '\0');
+    end(details);
 }
 
 void details_of_finding(struct details *details, const struct finding *finding)
@@ -85,7 +94,7 @@ void details_of_finding(struct details *details, const struct finding *finding)
     add_place(details, "location", finding->place);
     ARRAY_EACH(related, finding->related)
         add_place(details, related->role, related->place);
-    text_char(&details->values, '\0');
+    end(details);
     free(message);
 }
 

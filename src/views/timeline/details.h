@@ -23,15 +23,10 @@ void details_of_slice(struct details *details, const struct slice *slice,
 void details_of_finding(struct details *details, const struct finding *finding);
 void details_free(struct details *details);
 
+/* It is padded as text_json_inside needs. */
 static inline char *detail_value(const struct details *details, const struct detail *detail)
 {
     return details->values.data + detail->start;
-}
-
-static inline size_t detail_size(const struct details *details, const struct detail *detail)
-{
-    size_t end = detail == &ARRAY_LAST(details->list) ? details->values.size : detail[1].start;
-    return end - 1 - detail->start;
 }
 
 #endif

@@ -130,7 +130,8 @@ const struct track *tracks_for_memory(struct tracks *tracks, enum memory_kind ki
 
 void text_queue(struct text *text, struct object *queue)
 {
-    text_format(text, "%s ", queue->space->schema->api);
+    text_add(text, queue->space->schema->api);
+    text_char(text, ' ');
     text_object(text, queue);
 }
 
