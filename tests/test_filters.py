@@ -104,6 +104,24 @@ def test_classes_follow_from_what_calls_do(trace, classes, expected):
     assert set(names(trace, "--class", classes)) == {f"cl{name}" for name in expected.split()}
 
 
+@pytest.mark.parametrize(
+    ("option", "lists", "joined"),
+    [
+        ("--function", ["clFinish", "clSVM*"], "clFinish,clSVM*"),
+        ("--function", ["!*Buffer", "clEnqueue*"], "clEnqueue*,!*Buffer"),
+        ("--function", ["!clGet*", "!clRelease*"], "!clGet*,clRelease*"),
+        ("--class", ["transfer,!sync", "launch"], "transfer,launch,!sync"),
+        ("--object", ["buffer#1", "event#1"], "buffer#1,event#1"),
+    ],
+)
+def test_a_repeated_option_adds_up(trace, option, lists, joined):
+    repeated = [word for each in lists for word in (option, each)]
+    assert chosen(trace, *repeated) == chosen(trace, option, joined)
+    for each in lists:
+        assert chosen(trace, *repeated) != chosen(trace, option, each)
+    assert xputrace("log", *repeated, trace).stderr.count(option) == len(lists)
+
+
 def test_thread_time_failure_and_duration(trace):
     everything = chosen(trace)
     (other,) = (call for call in everything if call["tid"] != call["pid"])

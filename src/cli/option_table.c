@@ -244,6 +244,28 @@ static bool add_ranks(struct options *options, const char *value, struct error *
     return number_set_parse(&options->selection.ranks, value, error);
 }
 
+/* Its items are judged when the filter is made. */
+static bool add_list(option_lists *lists, const char *value, struct error *error)
+{
+    ARRAY_PUSH(*lists, value);
+    return *value || error_set(error, "needs a value that is not empty");
+}
+
+static bool add_functions(struct options *options, const char *value, struct error *error)
+{
+    return add_list(&options->selection.functions, value, error);
+}
+
+static bool add_classes(struct options *options, const char *value, struct error *error)
+{
+    return add_list(&options->selection.classes, value, error);
+}
+
+static bool add_objects(struct options *options, const char *value, struct error *error)
+{
+    return add_list(&options->selection.objects, value, error);
+}
+
 #define STORE(field) .offset = offsetof(struct options, field)
 
 // clang-format off
@@ -274,9 +296,9 @@ const struct option_row option_rows[] = {
 
     {"pid", 0, FOR_VIEWS, "LIST", "show only these processes", .set = add_pids},
     {"tid", 0, FOR_VIEWS, "LIST", "show only these threads", .set = add_tids},
-    {"function", 0, FOR_VIEWS, "PATTERNS", "show only calls of these functions, such as 'clEnqueue*'", STORE(selection.functions)},
-    {"class", 0, FOR_VIEWS, "CLASSES", "show only calls of these classes, such as memory,launch", STORE(selection.classes)},
-    {"object", 0, FOR_VIEWS, "OBJECTS", "show only the life of these objects, such as 'buffer#3'", STORE(selection.objects)},
+    {"function", 0, FOR_VIEWS, "PATTERNS", "show only calls of these functions, such as 'clEnqueue*'", .set = add_functions},
+    {"class", 0, FOR_VIEWS, "CLASSES", "show only calls of these classes, such as memory,launch", .set = add_classes},
+    {"object", 0, FOR_VIEWS, "OBJECTS", "show only the life of these objects, such as 'buffer#3'", .set = add_objects},
     {"from", 0, FOR_VIEWS, "TIME", "show only calls from this time on", .set = set_from},
     {"to", 0, FOR_VIEWS, "TIME", "show only calls up to this time", .set = set_to},
     {"failed", 0, FOR_VIEWS, NULL, "show only calls that failed", STORE(selection.only_failed)},

@@ -125,9 +125,7 @@ bool options_parse(struct options *options, const struct command_syntax *syntax,
 void options_free(struct options *options)
 {
     free(options->apis);
-    ARRAY_FREE(options->selection.pids);
-    ARRAY_FREE(options->selection.tids);
-    ARRAY_FREE(options->selection.ranks);
+    selection_free(&options->selection);
     frame_filter_free(options->frames);
     suppressions_free(&options->suppressions);
     thresholds_free(&options->thresholds);

@@ -5,12 +5,12 @@ static void begin_option(struct text *text, const char *name)
     text_format(text, "%s--%s", text->size ? " " : "", name);
 }
 
-static void add_list(struct text *text, const char *name, const char *list)
+static void add_lists(struct text *text, const char *name, const option_lists *lists)
 {
-    if (!list)
-        return;
-    begin_option(text, name);
-    text_format(text, strpbrk(list, " !*?[#") ? " '%s'" : " %s", list);
+    ARRAY_EACH(list, *lists) {
+        begin_option(text, name);
+        text_format(text, strpbrk(*list, " !*?[#") ? " '%s'" : " %s", *list);
+    }
 }
 
 /* Exactly, in the largest unit that divides it. */
@@ -38,9 +38,9 @@ void text_number_set(struct text *text, const number_set *set)
 char *selection_words(const struct selection *selection)
 {
     struct text text = {0};
-    add_list(&text, "function", selection->functions);
-    add_list(&text, "class", selection->classes);
-    add_list(&text, "object", selection->objects);
+    add_lists(&text, "function", &selection->functions);
+    add_lists(&text, "class", &selection->classes);
+    add_lists(&text, "object", &selection->objects);
     if (selection->tids.count) {
         begin_option(&text, "tid ");
         text_number_set(&text, &selection->tids);
@@ -51,4 +51,14 @@ char *selection_words(const struct selection *selection)
         begin_option(&text, "failed");
     add_time(&text, "slower-than", selection->least_duration);
     return text_take(&text);
+}
+
+void selection_free(struct selection *selection)
+{
+    ARRAY_FREE(selection->pids);
+    ARRAY_FREE(selection->tids);
+    ARRAY_FREE(selection->ranks);
+    ARRAY_FREE(selection->functions);
+    ARRAY_FREE(selection->classes);
+    ARRAY_FREE(selection->objects);
 }

@@ -5,11 +5,14 @@
 #include "base/number_set.h"
 #include "text/text.h"
 
-/* Its strings are borrowed. An empty set or NULL puts no limit. */
+/* One for each time that its option was given, with commas between its items. */
+typedef ARRAY(const char *) option_lists;
+
+/* Its strings are borrowed. An empty set or array puts no limit. */
 struct selection {
     number_set pids, tids, ranks;
-    const char *functions, *classes, *objects; /* with commas between */
-    int64_t from, to;                          /* since the recording began; 0 for no `to` */
+    option_lists functions, classes, objects;
+    int64_t from, to; /* since the recording began; 0 for no `to` */
     int64_t least_duration;
     bool only_failed;
 };
@@ -17,9 +20,9 @@ struct selection {
 /* Whether it has any filter but pids and ranks, which only choose whole processes. */
 static inline bool selection_chooses_calls(const struct selection *selection)
 {
-    return selection->tids.count || selection->functions || selection->classes ||
-           selection->objects || selection->from || selection->to || selection->least_duration ||
-           selection->only_failed;
+    return selection->tids.count || selection->functions.count || selection->classes.count ||
+           selection->objects.count || selection->from || selection->to ||
+           selection->least_duration || selection->only_failed;
 }
 
 static inline bool selection_has_time(const struct selection *selection, int64_t time)
@@ -28,6 +31,7 @@ static inline bool selection_has_time(const struct selection *selection, int64_t
            (!selection->to || time < selection->to);
 }
 
+void selection_free(struct selection *selection);
 /* Those filters, as options for a shell. The caller frees it. */
 char *selection_words(const struct selection *selection);
 /* "0,13,20-29" */

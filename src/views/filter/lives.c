@@ -25,10 +25,10 @@ static bool add_life(life_list *lives, const struct filter_term *term, struct er
     return true;
 }
 
-bool lives_parse(life_list *lives, const char *list, struct error *error)
+bool lives_parse(life_list *lives, const option_lists *lists, struct error *error)
 {
     filter_terms terms = {0};
-    bool is_read = filter_terms_parse(&terms, list, error);
+    bool is_read = filter_terms_parse(&terms, lists, error);
     ARRAY_EACH(term, terms)
         is_read = is_read && add_life(lives, term, error);
     filter_terms_free(&terms);

@@ -3,6 +3,7 @@
 #define VIEWS_FILTER_LIVES_H
 
 #include "model/action.h"
+#include "model/selection.h"
 #include "text/text.h"
 
 struct life {
@@ -17,8 +18,8 @@ struct life {
 
 typedef ARRAY(struct life) life_list;
 
-/* Of a list such as "buffer#3,opencl:event#1", or of NULL. Free the lives either way. */
-bool lives_parse(life_list *lives, const char *list, struct error *error);
+/* Of lists such as "buffer#3,opencl:event#1". Free the lives either way. */
+bool lives_parse(life_list *lives, const option_lists *lists, struct error *error);
 void lives_free(life_list *lives);
 bool lives_include(life_list *lives, const struct action *action);
 void lives_process_end(life_list *lives, const struct process_model *process);

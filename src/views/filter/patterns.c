@@ -16,15 +16,15 @@ static void *answer(void *context, const void *key)
     struct patterns *patterns = context;
     const struct function *function = key;
     char *full = memory_format("%s:%s", function->schema->api, function->name);
-    bool is_chosen = filter_terms_take_rest(&patterns->terms);
+    bool is_named = filter_terms_take_rest(&patterns->terms), is_left_out = false;
     ARRAY_EACH(term, patterns->terms) {
         if (fnmatch(term->word, strchr(term->word, ':') ? full : function->name, 0) == 0) {
-            is_chosen = !term->is_negated;
+            *(term->is_negated ? &is_left_out : &is_named) = true;
             term->was_met = true;
         }
     }
     free(full);
-    return (void *)&answers[is_chosen];
+    return (void *)&answers[is_named && !is_left_out];
 }
 
 bool patterns_choose(struct patterns *patterns, const struct function *function)

@@ -26,7 +26,7 @@ static bool is_of_chosen_kind(struct sieve *sieve, const struct function *functi
 {
     if (!patterns_choose(&sieve->patterns, function))
         return false;
-    if (!sieve->selection->classes)
+    if (!sieve->selection->classes.count)
         return true;
     class_set classes = classes_of(function, call);
     return (classes & sieve->classes) && !(classes & sieve->classes_left_out);
@@ -100,7 +100,7 @@ static void judge_folded(struct sieve *sieve, struct folded *folded)
 {
     const struct selection *selection = sieve->selection;
     bool needs_more = selection->tids.count || selection->from || selection->to ||
-                      selection->least_duration || selection->objects;
+                      selection->least_duration || selection->objects.count;
     bool fits = is_of_chosen_kind(sieve, folded->function, NULL) &&
                 (!selection->only_failed || folded->status);
     folded->is_left_out = !fits || needs_more;
@@ -123,7 +123,7 @@ static void end_process(struct observer *observer, struct process_model *model)
 static bool parse_classes(struct sieve *sieve, struct error *error)
 {
     filter_terms terms = {0};
-    bool is_read = filter_terms_parse(&terms, sieve->selection->classes, error);
+    bool is_read = filter_terms_parse(&terms, &sieve->selection->classes, error);
     sieve->classes = filter_terms_take_rest(&terms) ? ~0U : 0;
     ARRAY_EACH(term, terms) {
         class_set named = is_read ? class_named(term->word, error) : 0;
@@ -134,20 +134,27 @@ static bool parse_classes(struct sieve *sieve, struct error *error)
     return is_read;
 }
 
+/* The option that has a faulty one, or NULL. */
+static const char *parse_lists(struct sieve *sieve, struct error *error)
+{
+    if (!filter_terms_parse(&sieve->patterns.terms, &sieve->selection->functions, error))
+        return "function";
+    if (!parse_classes(sieve, error))
+        return "class";
+    return lives_parse(&sieve->lives, &sieve->selection->objects, error) ? NULL : "object";
+}
+
 struct sieve *sieve_new(const struct selection *selection, struct error *error)
 {
     struct sieve *sieve = NEW(struct sieve);
-    sieve->observer = (struct observer){.depth = selection->objects ? MODEL_ORDER : MODEL_CALLS,
-                                        .before = before,
-                                        .after = after,
-                                        .process_end = end_process};
+    sieve->observer =
+        (struct observer){.depth = selection->objects.count ? MODEL_ORDER : MODEL_CALLS,
+                          .before = before,
+                          .after = after,
+                          .process_end = end_process};
     sieve->selection = selection;
     struct error cause;
-    const char *faulty = !filter_terms_parse(&sieve->patterns.terms, selection->functions, &cause)
-                             ? "function"
-                         : !parse_classes(sieve, &cause)                           ? "class"
-                         : !lives_parse(&sieve->lives, selection->objects, &cause) ? "object"
-                                                                                   : NULL;
+    const char *faulty = parse_lists(sieve, &cause);
     if (!faulty)
         return sieve;
     error_set(error, "--%s: %s", faulty, cause.message);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool filter_terms_parse(filter_terms *terms, const char *list, struct error *error)
+static bool parse_list(filter_terms *terms, const char *list, struct error *error)
 {
     bool is_negated = false;
     for (const char *at = list, *end; at; at = *end ? end + 1 : NULL) {
@@ -19,6 +19,22 @@ bool filter_terms_parse(filter_terms *terms, const char *list, struct error *err
             return error_set(error, "'%.100s' has an empty item", list);
         ARRAY_PUSH(*terms, (struct filter_term){memory_copy(at, length), is_negated, false});
     }
+    return true;
+}
+
+bool filter_terms_parse(filter_terms *terms, const option_lists *lists, struct error *error)
+{
+    ARRAY_EACH(list, *lists)
+        if (!parse_list(terms, *list, error))
+            return false;
+    return true;
+}
+
+bool filter_terms_take_rest(const filter_terms *terms)
+{
+    ARRAY_EACH(term, *terms)
+        if (!term->is_negated)
+            return false;
     return true;
 }
 
