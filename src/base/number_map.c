@@ -17,13 +17,15 @@ static void grow(struct number_map *map)
     free(old.entries);
 }
 
-void number_map_set(struct number_map *map, uint64_t key, void *value)
+void *number_map_set(struct number_map *map, uint64_t key, void *value)
 {
     if (2 * map->count >= map->mask)
         grow(map);
     struct number_entry *entry = number_map_entry(map, key);
-    map->count += !entry->value;
+    void *old = entry->value;
+    map->count += !old;
     *entry = (struct number_entry){key, value};
+    return old;
 }
 
 void number_map_remove(struct number_map *map, uint64_t key)

@@ -1,6 +1,6 @@
 /* A hash map from a number to a pointer that is not NULL, for the paths that every call takes. It
- * allocates nothing for an entry, which makes it several times as fast as map.h, and it cannot be
- * walked. All zero is an empty one. */
+ * allocates nothing for an entry, which makes it several times as fast as map.h, and is walked
+ * in no useful order. All zero is an empty one. */
 #ifndef BASE_NUMBER_MAP_H
 #define BASE_NUMBER_MAP_H
 
@@ -37,7 +37,13 @@ static inline void *number_map_get(const struct number_map *map, uint64_t key)
     return map->count ? number_map_entry(map, key)->value : NULL;
 }
 
-void number_map_set(struct number_map *map, uint64_t key, void *value);
+/* Sets the pointer variable `item` to each value in turn. */
+#define NUMBER_MAP_EACH(item, map)                                  \
+    for (size_t at_ = 0; (map)->count && at_ <= (map)->mask; at_++) \
+        if (((item) = (map)->entries[at_].value))
+
+/* Returns the value that it had, or NULL. */
+void *number_map_set(struct number_map *map, uint64_t key, void *value);
 void number_map_remove(struct number_map *map, uint64_t key);
 /* Empties the map, and gives each value to `release` unless that is NULL. */
 void number_map_clear(struct number_map *map, void (*release)(void *value));

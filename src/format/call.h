@@ -39,4 +39,12 @@ static inline struct table *call_table(const struct call *call)
     return &call->thread->process->table;
 }
 
+/* The program's own call that this one was made for, or itself. */
+static inline const struct call *call_outermost(const struct call *call)
+{
+    while (call->is_beneath)
+        call = call->parent;
+    return call;
+}
+
 #endif

@@ -10,9 +10,9 @@ enum { TIME_BYTES = 4 };
 struct group {
     uint32_t head, words;
     uint32_t first; /* its first word that is in a column */
-    size_t count, left;
-    uint32_t *cell;       /* its next record's, in that column */
-    const uint32_t *last; /* its last record, or NULL */
+    size_t count;
+    uint32_t *cell;       /* in that column: its first record's, or while packing its next one's */
+    const uint32_t *last; /* while packing: its last record, or NULL */
 };
 
 size_t columns_end(const struct block_header *block, enum columns_part part)
@@ -45,9 +45,8 @@ static struct group *lay_out(const struct block_header *block, const void *colum
         uint64_t count = listed[i].count;
         if (words < 2 || (size += count * words * RECORD_WORD) > block->size)
             break;
-        groups[i] = (struct group){head,  words, 1 + record_is_timed(head),
-                                   count, count, (uint32_t *)columns + cells,
-                                   NULL};
+        groups[i] = (struct group){
+            head, words, 1 + record_is_timed(head), count, (uint32_t *)columns + cells, NULL};
         cells += count * (words - groups[i].first);
         records += count;
         times += record_is_timed(head) ? count : 0;
@@ -122,18 +121,69 @@ void *columns_from_records(struct block_header *block, const uint32_t *records)
     return columns;
 }
 
-static inline void add_differences(struct group *group, uint32_t *restrict record)
+/* A word that is not the same in all records of its group. */
+struct change {
+    const uint32_t *cell; /* the next record's */
+    uint32_t word, value;
+};
+
+/* Most words never change, so a record is a copy of its group's pattern with a few put right. */
+struct mould {
+    const uint32_t *pattern;
+    struct change *changes, *changes_end;
+    uint32_t size, left;
+    bool is_timed;
+};
+
+/* Where the next mould's parts go. */
+struct mould_room {
+    uint32_t *words;
+    struct change *changes;
+};
+
+static bool never_changes(const uint32_t *column, size_t count)
 {
-    const uint32_t *cell = group->cell++, *last = group->last;
-    const size_t words = group->words, count = group->count;
-    if (last)
-#pragma GCC unroll 4
-        for (size_t word = group->first; word < words; word++, cell += count)
-            record[word] = last[word] + *cell;
-    else
-        for (size_t word = group->first; word < words; word++, cell += count)
-            record[word] = *cell;
-    group->last = record;
+    return count < 2 ||
+           (!column[1] && memcmp(column + 1, column + 2, (count - 2) * sizeof *column) == 0);
+}
+
+static struct mould make_mould(const struct group *group, struct mould_room *room)
+{
+    uint32_t *pattern = room->words;
+    struct change *changes = room->changes;
+    const uint32_t *column = group->cell;
+    pattern[0] = group->head;
+    pattern[1] = 0;
+    for (uint32_t word = group->first; word < group->words; word++, column += group->count) {
+        pattern[word] = column[0];
+        if (!never_changes(column, group->count))
+            *room->changes++ = (struct change){column, word, 0};
+    }
+    room->words += group->words;
+    return (struct mould){pattern,      changes,         room->changes, group->words * RECORD_WORD,
+                          group->count, group->first > 1};
+}
+
+static bool cast_records(const struct block_header *block, const void *columns,
+                         struct mould *moulds, uint32_t *record)
+{
+    const size_t times = block->times, groups = block->groups;
+    const uint16_t *order = (const uint16_t *)((const struct block_group *)columns + groups),
+                   *end = order + block->records;
+    const uint8_t *step = (const uint8_t *)columns + columns_end(block, PART_COLUMNS);
+    for (uint32_t time = 0; order < end && *order < groups && moulds[*order].left--; order++) {
+        const struct mould *mould = &moulds[*order];
+        memcpy(record, mould->pattern, mould->size);
+        for (struct change *change = mould->changes; change < mould->changes_end; change++)
+            record[change->word] = change->value += *change->cell++;
+        if (mould->is_timed) {
+            record[1] = time += step[0] | step[times] << 8 | step[2 * times] << 16 |
+                                (uint32_t)step[3 * times] << 24;
+            step++;
+        }
+        record += mould->size / RECORD_WORD;
+    }
+    return order == end;
 }
 
 bool columns_to_records(const struct block_header *block, const void *columns, uint32_t *records)
@@ -141,22 +191,20 @@ bool columns_to_records(const struct block_header *block, const void *columns, u
     struct group *groups = lay_out(block, columns);
     if (!groups)
         return false;
-    const size_t times = block->times, group_count = block->groups;
-    const uint16_t *order = (const uint16_t *)((const struct block_group *)columns + group_count),
-                   *end = order + block->records;
-    const uint8_t *step = (const uint8_t *)columns + columns_end(block, PART_COLUMNS);
-    for (uint32_t time = 0; order < end && *order < group_count && groups[*order].left--; order++) {
-        struct group *group = &groups[*order];
-        records[0] = group->head;
-        if (group->first < group->words)
-            add_differences(group, records);
-        if (group->first > 1) {
-            records[1] = time += step[0] | step[times] << 8 | step[2 * times] << 16 |
-                                 (uint32_t)step[3 * times] << 24;
-            step++;
-        }
-        records += group->words;
-    }
+    size_t words = 0;
+    for (size_t i = 0; i < block->groups; i++)
+        words += groups[i].count ? groups[i].words : 0;
+    struct mould *moulds = memory_zeroed(block->groups, sizeof *moulds);
+    const struct mould_room all = {memory_resize(NULL, words, sizeof *all.words),
+                                   memory_resize(NULL, words, sizeof *all.changes)};
+    struct mould_room room = all;
+    for (size_t i = 0; i < block->groups; i++)
+        if (groups[i].count)
+            moulds[i] = make_mould(&groups[i], &room);
+    bool fits = cast_records(block, columns, moulds, records);
+    free(all.words);
+    free(all.changes);
+    free(moulds);
     free(groups);
-    return order == end;
+    return fits;
 }

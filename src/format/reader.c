@@ -21,7 +21,7 @@ struct part {
     struct ahead *ahead;  /* of `found`; may be NULL */
     struct map lanes;     /* by thread number */
     size_t queued;        /* its lanes in the heap */
-    uint64_t size, given; /* bytes: of its files when it was found, and of its lanes' chunks */
+    uint64_t size, given; /* bytes: of its files once that is asked, and of its lanes' chunks */
     int64_t gap_told;     /* the process's `kept_from` at the last EVENT_GAP */
     uint32_t threads;     /* that it has met */
     bool has_begun, is_queued, has_ended;
@@ -54,6 +54,7 @@ struct reader {
     /* Its stream, while no look at the heap is needed: up to this time. */
     struct stream *running;
     int64_t running_until;
+    bool running_awaits; /* its next call must first be seen to have returned */
     struct process *to_retire;
     struct plain_calls *plain; /* NULL unless it gathers them */
 };
@@ -283,7 +284,7 @@ static inline struct event take_lane_turn(struct reader *reader, struct stream *
     if (reader->plain && stream_may_be_plain(stream, reader->plain) && gather_plain_calls(reader))
         return (struct event){EVENT_PLAIN_CALLS, NULL, reader->plain->process};
     reader->top_is_spent = true;
-    return stream_take(stream);
+    return stream_take(stream, reader->running_until);
 }
 
 __attribute__((noinline)) static struct event find_event(struct reader *reader)
@@ -301,14 +302,14 @@ __attribute__((noinline)) static struct event find_event(struct reader *reader)
         }
         if (top->time > reader->horizon && reader->follows)
             break;
-        if (reader->awaits_exits && top->lane && !top->part->is_final &&
-            stream_next_is_running(top->lane->stream))
+        reader->running_awaits = reader->awaits_exits && !top->part->is_final;
+        if (reader->running_awaits && top->lane && stream_next_is_running(top->lane->stream))
             break;
         if (top->time > reader->horizon && top->part->process->is_running &&
             !(top->lane && top->lane->stream->is_closed)) {
             cut_off(reader, top);
         } else if (top->lane) {
-            reader->running = top->part->is_final ? top->lane->stream : NULL;
+            reader->running = top->lane->stream;
             reader->running_until = end_of_turn(reader);
             if ((event = take_lane_turn(reader, top->lane->stream)).kind != EVENT_IDLE)
                 return event;
@@ -323,7 +324,8 @@ struct event reader_next(struct reader *reader)
 {
     /* Nearly always, the last event's lane has the next one too. */
     struct stream *stream = reader->running;
-    if (stream && stream_ready(stream) && stream->next.time <= reader->running_until) {
+    if (stream && stream_ready(stream) && stream->next.time <= reader->running_until &&
+        !(reader->running_awaits && stream_next_is_running(stream))) {
         struct event event = take_lane_turn(reader, stream);
         if (event.kind != EVENT_IDLE)
             return event;
@@ -343,7 +345,7 @@ static bool has_record_in_progress(const struct part *part)
 static struct part *part_new(struct process *process)
 {
     struct part *part = NEW(struct part);
-    *part = (struct part){.process = process, .size = chunks_size(process), .gap_told = INT64_MIN};
+    *part = (struct part){.process = process, .gap_told = INT64_MIN};
     process->kept_from = process->control.dropped_segment
                              ? process_time(process, process->control.dropped_ticks)
                              : INT64_MIN;
@@ -438,6 +440,8 @@ double reader_progress(const struct reader *reader)
 {
     uint64_t read = 0, size = 0;
     ARRAY_EACH(part, reader->parts) {
+        if (!(*part)->size)
+            (*part)->size = chunks_size((*part)->process);
         read += bytes_read(*part);
         size += (*part)->size;
     }

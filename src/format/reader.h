@@ -10,7 +10,8 @@ enum event_kind {
     EVENT_ENTRY,
     /* Once for each entry. A call that never returned has it at its process's end, or at a gap. */
     EVENT_EXIT,
-    EVENT_NOTE,
+    /* Both at once: a note, or a call during which nothing else happened. */
+    EVENT_WHOLE,
     EVENT_PLAIN_CALLS, /* see reader_gather_plain_calls */
     /* Calls of the process were left out or dropped. It comes before the first call after. */
     EVENT_GAP,
@@ -49,7 +50,7 @@ struct reader;
 struct reader *reader_new(struct recording *recording, bool follow);
 void reader_free(struct reader *reader);
 struct event reader_next(struct reader *reader);
-/* From 0 to 1: how much it has read of what was there at first. */
+/* From 0 to 1: how much it has read of what was there when this was first asked. */
 double reader_progress(const struct reader *reader);
 /* While it follows, it gives no entry before that call has returned. Its events are then the same
  * as from the finished recording. */

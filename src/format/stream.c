@@ -280,9 +280,31 @@ __attribute__((noinline)) static bool look_ahead(struct stream *stream, struct o
     return went_on;
 }
 
+/* Of the timed record that was read last. */
+static inline uint32_t head_of(const struct timed *timed)
+{
+    return *(const uint32_t *)(timed->bytes.data - RECORD_TIMED_HEAD);
+}
+
+/* The record at the cursor, if it is the exit of the entry with this head and needs no more
+ * thought: it has no annotation, no wide time and no damage. Else NULL. */
+static inline const uint32_t *usual_exit(const struct cursor *cursor, uint32_t entry_head,
+                                         const struct function *function)
+{
+    const uint32_t *words = (const uint32_t *)cursor->at;
+    uint32_t head = cursor_head(cursor), size = record_size(head);
+    return head >> RECORD_KIND_SHIFT == (entry_head >> RECORD_KIND_SHIFT) + 1 &&
+                   (size == RECORD_TIMED_HEAD || size >= RECORD_TIMED_HEAD + function->exit_size) &&
+                   size <= cursor->end - cursor->at && words[1] != RECORD_WIDE_TIME
+               ? words
+               : NULL;
+}
+
 bool stream_next_is_running(const struct stream *stream)
 {
-    if (stream->abandoning || stream->next.is_exit || stream->next.function->is_note)
+    const struct timed *next = &stream->next;
+    if (stream->abandoning || next->is_exit || next->function->is_note ||
+        usual_exit(&stream->cursor, head_of(next), next->function))
         return false;
     struct cursor cursor = cursor_copy(&stream->cursor);
     bool has_returned = seek_exit(stream->thread.process, &cursor, &(struct timed){0});
@@ -339,6 +361,13 @@ static inline bool is_skipped(const struct stream *stream, const struct call *ca
            (call->begin < kept_from && (call->has_returned ? call->end < kept_from : went_on));
 }
 
+/* Within the run, so the last event's bytes stay. It saves a round through stream_find_next. */
+__attribute__((always_inline)) static inline void read_on(struct stream *stream)
+{
+    if (read_next(stream) && stream->next.is_exit)
+        match_exit(stream);
+}
+
 __attribute__((noinline)) static struct event take_note(struct stream *stream)
 {
     struct process *process = stream->thread.process;
@@ -351,16 +380,32 @@ __attribute__((noinline)) static struct event take_note(struct stream *stream)
     call->has_returned = true;
     /* The marks that a program sets itself are no sign of a GPU. */
     process->has_notes |= call->function->schema->layer > 0;
-    return (struct event){is_skipped(stream, call, false) ? EVENT_IDLE : EVENT_NOTE, call, process};
+    read_on(stream);
+    return (struct event){is_skipped(stream, call, false) ? EVENT_IDLE : EVENT_WHOLE, call,
+                          process};
 }
 
-static struct event take_entry(struct stream *stream)
+static inline struct event take_exit(struct stream *stream)
+{
+    struct open_call *open = stream->calls.items[--stream->depth];
+    if (stream->abandoning) {
+        stream->abandoning--;
+    } else {
+        if (!open->call.has_returned)
+            set_exit(&open->call, &stream->next);
+        stream->next = (struct timed){.time = stream->next.time};
+    }
+    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_EXIT, &open->call,
+                          stream->thread.process};
+}
+
+__attribute__((noinline)) static struct event take_entry(struct stream *stream)
 {
     struct process *process = stream->thread.process;
     if (stream->depth == CALL_DEPTH_LIMIT) {
         process_note_damage(process, "its calls nest more than 64 deep");
         stream->abandoning = stream->depth;
-        return stream_take(stream);
+        return take_exit(stream);
     }
     if (stream->next.function->is_note)
         return take_note(stream);
@@ -377,18 +422,6 @@ static struct event take_entry(struct stream *stream)
         match_exit(stream);
     ++*(open->is_skipped ? &process->calls_skipped : &process->calls);
     return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_ENTRY, call, process};
-}
-
-/* The size of the exit at the cursor, if it is that of the entry with this head and is of the
- * usual sort; else 0. */
-static inline uint32_t usual_exit_size(const struct cursor *cursor, uint32_t kind)
-{
-    uint32_t head = cursor_head(cursor), size = record_size(head);
-    return head >> RECORD_KIND_SHIFT == kind + 1 && size >= RECORD_TIMED_HEAD &&
-                   size <= cursor->end - cursor->at &&
-                   ((const uint32_t *)cursor->at)[1] != RECORD_WIDE_TIME
-               ? size
-               : 0;
 }
 
 /* Passes the entry at the cursor if it is the last one over again but for its values. */
@@ -408,15 +441,13 @@ static bool take_plain_run(struct stream *stream, struct plain_calls *plain, int
     const struct function *function = stream->next.function;
     const struct call *parent =
         stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
-    const uint32_t head = *(const uint32_t *)(stream->next.bytes.data - RECORD_TIMED_HEAD);
+    const uint32_t head = head_of(&stream->next);
     struct cursor cursor = stream->cursor;
     struct plain_call call = {function, stream->next.time,
                               .is_beneath = parent && is_beneath(function->schema, parent)};
     size_t count = plain->count;
-    for (uint32_t size, ticks; (size = usual_exit_size(&cursor, head >> RECORD_KIND_SHIFT));) {
-        const uint32_t *exit = (const uint32_t *)cursor.at;
-        if (size > RECORD_TIMED_HEAD && size - RECORD_TIMED_HEAD < function->exit_size)
-            break;
+    for (const uint32_t *exit; (exit = usual_exit(&cursor, head, function));) {
+        uint32_t size = record_size(exit[0]), ticks;
         call.end = process_time(process, cursor.base_ticks + exit[1]);
         call.end = call.end > call.begin ? call.end : call.begin;
         call.failed = size > RECORD_TIMED_HEAD && exit[2];
@@ -446,18 +477,36 @@ bool stream_take_plain(struct stream *stream, struct plain_calls *plain, int64_t
     return true;
 }
 
-struct event stream_take(struct stream *stream)
+/* NULL unless the next entry's exit follows it at once, and no later than `limit`. */
+static inline struct call *take_whole(struct stream *stream, int64_t limit)
 {
-    if (!stream->abandoning && !stream->next.is_exit)
-        return take_entry(stream);
-    struct open_call *open = stream->calls.items[--stream->depth];
-    if (stream->abandoning) {
-        stream->abandoning--;
-    } else {
-        if (!open->call.has_returned)
-            set_exit(&open->call, &stream->next);
-        stream->next = (struct timed){.time = stream->next.time};
-    }
-    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_EXIT, &open->call,
-                          stream->thread.process};
+    struct process *process = stream->thread.process;
+    struct cursor *cursor = &stream->cursor;
+    const struct function *function = stream->next.function;
+    if (function->is_note || stream->depth == CALL_DEPTH_LIMIT || process->control.dropped_segment)
+        return NULL;
+    const uint32_t *words = usual_exit(cursor, head_of(&stream->next), function);
+    if (!words)
+        return NULL;
+    struct timed exit = {
+        .time = process_time(process, cursor->base_ticks + words[1]),
+        .bytes = {cursor->at + RECORD_TIMED_HEAD, record_size(words[0]) - RECORD_TIMED_HEAD}};
+    if (exit.time > limit)
+        return NULL;
+    struct call *call = &open_call(stream)->call;
+    set_exit(call, &exit);
+    cursor->at += record_size(words[0]);
+    stream->next.time = exit.time;
+    stream->sequence++;
+    process->calls++;
+    read_on(stream);
+    return call;
+}
+
+struct event stream_take(struct stream *stream, int64_t limit)
+{
+    if (stream->abandoning || stream->next.is_exit)
+        return take_exit(stream);
+    struct call *call = take_whole(stream, limit);
+    return call ? (struct event){EVENT_WHOLE, call, stream->thread.process} : take_entry(stream);
 }

@@ -70,7 +70,7 @@ static inline bool stream_may_be_plain(const struct stream *stream, const struct
 /* Adds its next calls to `plain` for as long as they are plain, and begin no later than `limit`.
  * It must be ready. False if the first is not such. */
 bool stream_take_plain(struct stream *stream, struct plain_calls *plain, int64_t limit);
-/* EVENT_IDLE for one that is skipped. */
-struct event stream_take(struct stream *stream);
+/* EVENT_IDLE for one that is skipped. A call is given whole only if it ends by `limit`. */
+struct event stream_take(struct stream *stream, int64_t limit);
 
 #endif

@@ -187,13 +187,9 @@ static void set_member(struct value *value, struct scope scope, const struct mem
         follow(value, member, siblings, owner);
 }
 
-/* The commonest input that is not a number: bytes or numbers, with their count beside them. */
 static inline bool decode_counted(const struct call *call, const struct member *param,
                                   struct value *value)
 {
-    if (!param->count || param->is_output || param->select || param->chain || param->lengths ||
-        param->is_packed || !member_has_target(param))
-        return false;
     uint64_t count = call_number(call, param->count);
     struct attachment attachment = find_attachment(call, false, param->index, 0);
     if (!attachment.bytes.data || attachment.is_cut ||
@@ -203,14 +199,35 @@ static inline bool decode_counted(const struct call *call, const struct member *
     return true;
 }
 
+static inline bool decode_output(const struct call *call, const struct member *param,
+                                 struct value *value)
+{
+    const struct type *type = param->type->target;
+    struct attachment attachment = find_attachment(call, true, param->index, 0);
+    if (attachment.is_cut || attachment.bytes.size != type->size)
+        return false;
+    set_scalar(value, (struct scope){call, 1, true}, type,
+               value_load(type, attachment.bytes.data, type->size));
+    return true;
+}
+
 void call_decode(const struct call *call, const struct member *param, struct value *value)
 {
-    if (decode_counted(call, param, value))
+    if (param->form == FORM_COUNTED
+            ? decode_counted(call, param, value)
+            : param->form == FORM_OUTPUT && decode_output(call, param, value))
         return;
     struct scope scope = {.call = call};
     scope.at_exit = param->is_output &&
                     (!param->is_input || find_attachment(call, true, param->index, 0).bytes.data);
     set_member(value, scope, param, call->entry, param->index);
+}
+
+const struct type *call_selected_type(const struct call *call, const struct member *param)
+{
+    const struct type *selected =
+        selected_type(param->select->type, call_number(call, param->select));
+    return selected ? selected : param->type->target;
 }
 
 static bool next_field(const struct value *whole, size_t *position, struct value *key,
@@ -280,6 +297,29 @@ static bool next_packed(const struct value *whole, size_t *position, struct valu
         (struct span){whole->bytes.data + *position, size});
     *position += record_padded(size);
     return true;
+}
+
+static bool has_key(const struct value *whole, struct span pair, const char *wanted, size_t length)
+{
+    struct value key;
+    set_member(&key, inside(whole), whole->type->fields.items, pair, ATTACHMENT_BY_ADDRESS);
+    return key.kind == VALUE_STRING && key.bytes.size == length &&
+           memcmp(key.bytes.data, wanted, length) == 0;
+}
+
+bool value_look_up(const struct value *whole, const char *key, struct value *item)
+{
+    if (whole->kind != VALUE_MAP || !whole->type->is_pair)
+        return false;
+    size_t position = 0, length = strlen(key);
+    for (struct span pair; (pair = next_element(whole, &position)).size;) {
+        if (has_key(whole, pair, key, length)) {
+            set_member(item, inside(whole), &ARRAY_LAST(whole->type->fields), pair,
+                       ATTACHMENT_BY_ADDRESS);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item)

@@ -62,6 +62,12 @@ static inline uint64_t call_status(const struct call *call)
                       sizeof call->status);
 }
 
+/* NULL for success, and for a status that its schema does not name. */
+static inline const struct constant *call_failure(const struct call *call)
+{
+    return call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
+}
+
 /* The part of call_load that is not inline. */
 void call_decode(const struct call *call, const struct member *param, struct value *value);
 
@@ -94,6 +100,11 @@ static inline struct value call_value(const struct call *call, const struct memb
     return value;
 }
 
+/* The type of what a parameter with `select` points to in this call. */
+const struct type *call_selected_type(const struct call *call, const struct member *param);
+
+/* In an array of pairs, the item of this name. False if there is none. */
+bool value_look_up(const struct value *whole, const char *key, struct value *item);
 /* Walks a list, struct or map. `*position` starts at 0. `key`, which may be NULL, gets a field's
  * name or a map's key. */
 bool value_next(const struct value *whole, size_t *position, struct value *key, struct value *item);

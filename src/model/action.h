@@ -44,6 +44,9 @@ struct action {
     struct space *space;
     const struct thread_model *thread;
     bool was_complete; /* the call had returned when its entry was read */
+    /* The model follows its uses, arguments and order. Those are of no use beneath the API at which
+     * faults are judged. */
+    bool is_judged;
 
     ARRAY(struct use) uses;
     ARRAY(struct object *) made;
@@ -64,7 +67,7 @@ struct action {
     bool awaits_unknown;         /* it waits for something that the model does not know */
     ARRAY(struct conflict) conflicts;
 
-    struct action *next_spare;
+    TAILQ_ENTRY(action) link; /* among those in flight, or the spare ones */
 };
 
 /* Whether the effects that need success took place, or still may. */
@@ -76,6 +79,14 @@ static inline bool action_succeeds(const struct action *action)
 static inline bool action_does(const struct action *action, enum verb verb)
 {
     return function_does(action->call->function, verb);
+}
+
+/* No call of its process whose exit is still to come has begun before this time. */
+static inline int64_t action_horizon(const struct action *action)
+{
+    const struct action *oldest = TAILQ_FIRST(&action->space->process->in_flight);
+    return oldest && oldest->call->begin < action->call->begin ? oldest->call->begin
+                                                               : action->call->begin;
 }
 
 /* The known object that an operand names, or NULL. */

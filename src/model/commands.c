@@ -35,7 +35,7 @@ static size_t join_all(struct action *action, const struct operand *operand, eve
 
 static struct clock *clock_of(struct action *action, const struct effect *effect)
 {
-    if (strcmp(effect_word(effect, KEY_KIND), "context") == 0) {
+    if (effect_says(effect, KEY_KIND, "context")) {
         struct object *context = action_object(action, effect->subject);
         queues_join_context(action->space, context ? context : contexts_current(action));
     } else {
@@ -186,7 +186,7 @@ static void obscure(struct action *action)
     const struct effect *obscures = function_effect(action->call->function, VERB_OBSCURES);
     if (obscures && action_succeeds(action) && effect_holds(action->call, obscures)) {
         order_obscure(order);
-        if (strcmp(effect_word(obscures, KEY_KIND), "lasting") == 0)
+        if (effect_says(obscures, KEY_KIND, "lasting"))
             order->obscured = UINT64_MAX;
     }
     ARRAY_EACH(drop, action->drops)
@@ -268,7 +268,7 @@ void commands_finish(struct action *action)
         if (!object_is(*made, ROLE_EVENT))
             continue;
         const struct effect *creates = function_effect(action->call->function, VERB_CREATES);
-        (*made)->command = creates && strcmp(effect_word(creates, KEY_KIND), "user") == 0
+        (*made)->command = creates && effect_says(creates, KEY_KIND, "user")
                                ? order_new_gate(order)
                                : command_hold(action->command);
     }

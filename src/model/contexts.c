@@ -22,18 +22,17 @@ bool contexts_are_one(const struct space *space, const struct object *a, const s
 static void select_context(struct action *action, const struct effect *effect)
 {
     struct thread_model *thread = action->call->thread->model;
-    const char *kind = effect_word(effect, KEY_KIND);
     uint64_t handle = 0;
     operand_number(action->call, effect->subject, &handle);
     uint64_t *top = &thread->contexts[thread->context_depth % CONTEXT_STACK_SIZE];
-    if (strcmp(kind, "pop") == 0) {
+    if (effect_says(effect, KEY_KIND, "pop")) {
         if (handle && handle != *top)
             return;
         *top = 0;
         thread->context_depth -= thread->context_depth > 0;
         return;
     }
-    thread->context_depth += strcmp(kind, "push") == 0;
+    thread->context_depth += effect_says(effect, KEY_KIND, "push");
     thread->contexts[thread->context_depth % CONTEXT_STACK_SIZE] = handle;
     if (handle)
         action->space->last_context = handle;

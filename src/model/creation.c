@@ -92,9 +92,9 @@ static void describe_queue(struct queue_state *queue, const struct call *call,
 
 static void describe_event(struct object *event, const struct effect *effect)
 {
-    const char *kind = effect_word(effect, KEY_KIND);
-    event->is_blank = strcmp(kind, "latch") == 0 || strcmp(kind, "reused") == 0;
-    event->is_latch = strcmp(kind, "latch") == 0 &&
+    event->is_blank =
+        effect_says(effect, KEY_KIND, "latch") || effect_says(effect, KEY_KIND, "reused");
+    event->is_latch = effect_says(effect, KEY_KIND, "latch") &&
                       !(object_is(event->parent, ROLE_OTHER) && event->parent->has_reused_events);
 }
 
@@ -130,7 +130,7 @@ static void describe(struct object *object, const struct action *action,
     else if (object_is(object, ROLE_EVENT))
         describe_event(object, effect);
     else if (object_is(object, ROLE_OTHER))
-        object->has_reused_events = strcmp(effect_word(effect, KEY_KIND), "reused") == 0;
+        object->has_reused_events = effect_says(effect, KEY_KIND, "reused");
     else if (object_is(object, ROLE_PROGRAM))
         describe_program(object, call, effect);
     object->is_shared = effect->operands[KEY_NATIVE] != NULL;
@@ -216,7 +216,6 @@ static void make_allocation(struct action *action, const struct effect *effect)
     uint64_t address;
     if (!operand_number(action->call, effect->subject, &address) || !address)
         return;
-    const char *kind = effect_word(effect, KEY_KIND);
     /* What a recipe allocates comes and goes with its runs. */
     bool is_borrowed = effect->operands[KEY_BORROWED] || action->is_stored;
     const struct object *known = is_borrowed ? space_find_address(action->space, address) : NULL;
@@ -229,12 +228,13 @@ static void make_allocation(struct action *action, const struct effect *effect)
     object->is_borrowed = is_borrowed;
     object->is_runtimes = action->thread->tasks > 0;
     object->memory = (struct memory_state){
-        .kind = strcmp(kind, "host") == 0 || strcmp(kind, "registered") == 0 ? MEMORY_HOST
-                : strcmp(kind, "shared") == 0                                ? MEMORY_SHARED
-                                                                             : MEMORY_DEVICE,
+        .kind = effect_says(effect, KEY_KIND, "host") || effect_says(effect, KEY_KIND, "registered")
+                    ? MEMORY_HOST
+                : effect_says(effect, KEY_KIND, "shared") ? MEMORY_SHARED
+                                                          : MEMORY_DEVICE,
         .is_allocation = true,
-        .is_registered = strcmp(kind, "registered") == 0,
-        .is_mapping = strcmp(kind, "mapping") == 0,
+        .is_registered = effect_says(effect, KEY_KIND, "registered"),
+        .is_mapping = effect_says(effect, KEY_KIND, "mapping"),
         .is_stream_ordered = action_does(action, VERB_ENQUEUES),
         .is_host_visible = effect_number(action->call, effect, KEY_HOST_VISIBLE),
         .start = address,
@@ -276,13 +276,6 @@ void creation_prepare(struct action *action)
     }
 }
 
-static struct action *outermost(const struct call *call)
-{
-    while (call->is_beneath)
-        call = call->parent;
-    return call->model;
-}
-
 void creation_finish(struct action *action)
 {
     ARRAY_EACH(each, action->made) {
@@ -299,7 +292,8 @@ void creation_finish(struct action *action)
         }
         adopt_native(object, action->made_beneath);
         space_add(object);
-        struct action *outer = action->call->is_beneath ? outermost(action->call) : NULL;
+        struct action *outer =
+            action->call->is_beneath ? call_outermost(action->call)->model : NULL;
         if (outer) {
             object_drop(outer->made_beneath);
             outer->made_beneath = object_hold(object);

@@ -4,15 +4,14 @@ static bool is_wanted(const struct step *step, const struct value *key, size_t i
 {
     if (step->kind == STEP_PROPERTY)
         return key->kind == VALUE_SCALAR && key->number == step->number;
-    if (step->kind == STEP_PAIR)
-        return key->kind == VALUE_STRING && key->bytes.size == strlen(step->key) &&
-               memcmp(key->bytes.data, step->key, key->bytes.size) == 0;
     return index == step->number;
 }
 
 static bool take_step(struct value *value, const struct step *step)
 {
     struct value whole = *value, key = {.kind = VALUE_BYTES};
+    if (step->kind == STEP_PAIR)
+        return value_look_up(&whole, step->key, value);
     size_t index = step->kind == STEP_FIELD ? step->number : 0;
     for (size_t position = index; value_next(&whole, &position, &key, value); index++)
         if (is_wanted(step, &key, index))
@@ -41,7 +40,7 @@ static inline bool term_number(const struct call *call, const struct term *term,
         *number = term->number;
         return true;
     }
-    if (member_is_plain_input(member)) {
+    if (member->form == FORM_NUMBER && member->is_input) {
         *number = call_number(call, member);
         return true;
     }
@@ -116,8 +115,7 @@ bool numbers_next(struct numbers *numbers, uint64_t *number)
 
 enum excuse call_excuse(const struct call *call)
 {
-    const struct constant *status =
-        call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
+    const struct constant *status = call_failure(call);
     return status ? status->excuse : NO_EXCUSE;
 }
 

@@ -44,9 +44,11 @@ struct submission {
     bool is_continuation;
     bool is_hidden; /* the user left the outermost API out */
     struct work work;
-    struct object *queue, *event;
+    struct object *queue;
+    uint64_t event; /* its serial, or 0 */
     /* The work lies between the first and the last. */
     int64_t entered, returned, seen_done;
+    int64_t horizon; /* see action_horizon; so no later submitter has begun before it */
     struct submissions *age;
     struct submission_list *unawaited;
     TAILQ_ENTRY(submission) by_age, by_queue;
@@ -56,7 +58,6 @@ struct ledger {
     struct number_map by_call, by_event;
     struct number_map unawaited; /* for each queue, its submissions that no wait has covered */
     struct map names;            /* demangled, by what a note says */
-    struct number_map schemas;   /* each one's note of times, or else this ledger */
     struct submissions untimed, others, spare;
     int64_t correction; /* of the last time that was placed */
 };
@@ -105,8 +106,7 @@ static void forget(struct ledger *ledger, struct submission *submission)
     leave_queue(submission);
     number_map_remove(&ledger->by_call, key_number(submission->key));
     if (submission->event)
-        number_map_remove(&ledger->by_event, (uintptr_t)submission->event);
-    object_drop(submission->event);
+        number_map_remove(&ledger->by_event, submission->event);
     object_drop(submission->queue);
     object_drop(submission->work.kernel);
 }
@@ -125,21 +125,12 @@ static void trim(struct ledger *ledger, struct submissions *age, size_t limit)
         forget(ledger, TAILQ_FIRST(&age->list));
 }
 
-static bool may_be_timed(struct ledger *ledger, const struct call *call)
+static bool may_be_timed(const struct call *call)
 {
-    if (!(call->function->meaning->verbs & STARTING_VERBS) || call->function->is_note ||
-        call->thread->process->launch->page.skips_device_times)
-        return false;
-    const struct schema *schema = call->function->schema;
-    void *note = number_map_get(&ledger->schemas, (uintptr_t)schema);
-    if (!note) {
-        note = ledger;
-        ARRAY_EACH(function, schema->functions)
-            if (function_does(*function, VERB_TIMES))
-                note = *function;
-        number_map_set(&ledger->schemas, (uintptr_t)schema, note);
-    }
-    return note != ledger;
+    const struct function *function = call->function;
+    return (function->meaning->verbs & STARTING_VERBS) && !function->is_note &&
+           function->schema->has_device_times &&
+           !call->thread->process->launch->page.skips_device_times;
 }
 
 uint64_t action_filled_bytes(const struct action *action)
@@ -213,6 +204,7 @@ static void remember(struct executions *executions, struct ledger *ledger,
         .is_hidden = is_hidden,
         .queue = object_hold(outer->queue ? outer->queue : action->queue),
         .entered = call->begin,
+        .horizon = action_horizon(action),
         .returned = INT64_MAX,
         .seen_done = INT64_MAX,
     };
@@ -267,8 +259,8 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
         join_queue(ledger, submission, action->queue);
     ARRAY_EACH(made, action->made) {
         if (object_is(*made, ROLE_EVENT) && !submission->event) {
-            submission->event = object_hold(*made);
-            number_map_set(&ledger->by_event, (uintptr_t)*made, submission);
+            submission->event = (*made)->serial;
+            number_map_set(&ledger->by_event, submission->event, submission);
         }
     }
 }
@@ -288,7 +280,8 @@ static void await(struct ledger *ledger, const struct action *action, const stru
     for (uint64_t handle; numbers_next(&handles, &handle);) {
         struct object *object =
             space_find(action->space, handle, operand_object_type(effect->subject));
-        struct submission *submission = number_map_get(&ledger->by_event, (uintptr_t)object);
+        struct submission *submission =
+            object ? number_map_get(&ledger->by_event, object->serial) : NULL;
         if (submission)
             see_done(submission, action->call->end);
         else if (object_is(object, ROLE_QUEUE))
@@ -299,6 +292,15 @@ static void await(struct ledger *ledger, const struct action *action, const stru
 static __int128 distance(__int128 a, __int128 b)
 {
     return a > b ? a - b : b - a;
+}
+
+/* A wide division is slow, and only a damaged recording has so long a time. */
+static int64_t drift_in(__int128 time)
+{
+    return (time > INT64_MAX   ? INT64_MAX
+            : time < INT64_MIN ? INT64_MIN
+                               : (int64_t)time) /
+           CLOCK_DRIFT;
 }
 
 /* Moves the times within what the calls allow, by no more than the clocks' error. Later times are
@@ -314,13 +316,13 @@ static bool place_in_time(struct execution *execution, struct ledger *ledger,
     __int128 earliest = submission->entered;
     __int128 latest = submission->seen_done < note->begin ? submission->seen_done : note->begin;
     __int128 length = end - begin, room = latest - earliest;
-    if (!begin || end < begin || room < 0 || length > room + room / CLOCK_DRIFT + CLOCK_STEP)
+    if (!begin || end < begin || room < 0 || length > room + drift_in(room) + CLOCK_STEP)
         return false;
     length = length < room ? length : room;
     __int128 told = (__int128)process->start_time + begin - process->control.start.nanoseconds;
     __int128 placed = told + ledger->correction;
     placed = placed < earliest ? earliest : placed > latest - length ? latest - length : placed;
-    if (distance(placed, told) > CLOCK_ERROR + (latest - process->start_time) / CLOCK_DRIFT)
+    if (distance(placed, told) > CLOCK_ERROR + drift_in(latest - process->start_time))
         return false;
     ledger->correction = (int64_t)(placed - told);
     execution->begin = (int64_t)placed;
@@ -407,7 +409,7 @@ void executions_before(struct executions *executions, const struct action *actio
     if (!(call->function->meaning->verbs & (STARTING_VERBS | VERB_BIT(TIMES))))
         return;
     struct ledger *ledger = ledger_of(executions, call->thread->process);
-    if (!action->is_stored && may_be_timed(ledger, call))
+    if (!action->is_stored && may_be_timed(call))
         remember(executions, ledger, action);
     ARRAY_EACH(effect, call->function->meaning->effects)
         if (effect->verb == VERB_TIMES && effect_holds(call, effect))
@@ -431,6 +433,16 @@ void executions_after(struct executions *executions, const struct action *action
             await(ledger, action, effect);
 }
 
+int64_t executions_horizon(struct executions *executions, const struct process *process)
+{
+    const struct ledger *ledger = ledger_of(executions, process);
+    const struct submission *submission = TAILQ_FIRST(&ledger->untimed.list);
+    int64_t horizon = submission ? submission->horizon : INT64_MAX;
+    TAILQ_FOREACH(submission, &ledger->others.list, by_age)
+    horizon = submission->horizon < horizon ? submission->horizon : horizon;
+    return horizon;
+}
+
 void executions_process_end(struct executions *executions, const struct process_model *process)
 {
     uint64_t key = (uintptr_t)process->process;
@@ -447,7 +459,6 @@ void executions_process_end(struct executions *executions, const struct process_
     number_map_clear(&ledger->by_event, NULL);
     number_map_clear(&ledger->unawaited, free);
     map_clear(&ledger->names, free);
-    number_map_clear(&ledger->schemas, NULL);
     number_map_remove(&executions->processes, key);
     if (!executions->processes.count)
         number_map_clear(&executions->processes, NULL);

@@ -56,6 +56,10 @@ void executions_before(struct executions *executions, const struct action *actio
 void executions_after(struct executions *executions, const struct action *action);
 void executions_process_end(struct executions *executions, const struct process_model *process);
 
+/* No call so far of whose work it may yet tell has begun before this time. It looks at thousands of
+ * them. */
+int64_t executions_horizon(struct executions *executions, const struct process *process);
+
 /* The bytes that the action sets to a pattern; 0 if it is no fill. */
 uint64_t action_filled_bytes(const struct action *action);
 

@@ -53,9 +53,7 @@ static void learn_of_freed_memory(struct action *action, const struct effect *ef
 static void learn_build_log(const struct action *action, const struct effect *effect)
 {
     const struct call *call = action->call->parent;
-    while (call && call->is_beneath)
-        call = call->parent;
-    struct action *build = call ? call->model : NULL;
+    struct action *build = call ? call_outermost(call)->model : NULL;
     if (build && !build->build_log)
         build->build_log = operand_string(action->call, effect->operands[KEY_LOG]);
 }
@@ -77,7 +75,7 @@ void facts_learn(struct action *action, const struct effect *effect)
         space_resize(object, effect_number(call, effect, KEY_SIZE));
         object_extras(object)->element_size = effect_number(call, effect, KEY_ELEMENT_SIZE);
     } else if (object_is(object, ROLE_OTHER)) {
-        object->has_reused_events |= strcmp(effect_word(effect, KEY_KIND), "reused") == 0;
+        object->has_reused_events |= effect_says(effect, KEY_KIND, "reused");
     } else if (object_is(object, ROLE_CONTEXT)) {
         learn_of_context(object, call, effect);
     } else if (object_is(object, ROLE_QUEUE)) {
@@ -92,9 +90,9 @@ void facts_learn(struct action *action, const struct effect *effect)
  * reference. If nothing keeps the old object alive, the handle is a new one's. */
 static void learn_from_query(const struct action *action)
 {
-    ARRAY_EACH(param, action->call->function->params) {
-        if (!param->is_output || !param->select)
-            continue;
+    const struct function *function = action->call->function;
+    for (uint64_t left = function->meaning->answers; left; left &= left - 1) {
+        const struct member *param = &function->params.items[__builtin_ctzll(left)];
         struct value value = call_value(action->call, param);
         bool is_handle = value.kind == VALUE_SCALAR && value.type->object;
         struct object *object = is_handle ? space_find(action->space, value.number, NULL) : NULL;
@@ -107,7 +105,7 @@ static void learn_from_query(const struct action *action)
 
 void facts_learn_of_unseen(struct action *action, const struct effect *effect)
 {
-    if (strcmp(effect_word(effect, KEY_KIND), "contexts") == 0)
+    if (effect_says(effect, KEY_KIND, "contexts"))
         action->space->has_blurred_contexts = true;
     else
         action->space->has_unseen_functions = true;
@@ -140,6 +138,15 @@ static void learn_from_lookup(const struct action *action, const struct effect *
     action->space->has_unseen_functions |=
         !is_described && name && fnmatch(effect_word(effect, KEY_QUESTIONS), name, 0) != 0;
     free(name);
+}
+
+bool facts_may_come_from(const struct call *call)
+{
+    const struct function *function = call->function;
+    for (uint64_t left = function->meaning->answers; left; left &= left - 1)
+        if (call_selected_type(call, &function->params.items[__builtin_ctzll(left)])->object)
+            return true;
+    return function->meaning->handle_outputs || function_does(function, VERB_RESOLVES);
 }
 
 void facts_learn_from_outputs(struct action *action)

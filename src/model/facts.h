@@ -10,5 +10,7 @@ void facts_learn(struct action *action, const struct effect *effect);
 void facts_learn_of_unseen(struct action *action, const struct effect *effect);
 /* At the exit: handles that a query gave, and looked-up functions. */
 void facts_learn_from_outputs(struct action *action);
+/* Of a call that has succeeded: false if that would find nothing. */
+bool facts_may_come_from(const struct call *call);
 
 #endif

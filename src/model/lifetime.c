@@ -27,6 +27,21 @@ void lifetime_find_uses(struct action *action)
     }
 }
 
+bool lifetime_uses_are_alive(const struct space *space, const struct call *call)
+{
+    for (uint64_t left = call->function->meaning->handle_inputs; left; left &= left - 1) {
+        const struct member *param = &call->function->params.items[__builtin_ctzll(left)];
+        const struct object_type *type = param->type->object;
+        if (!type)
+            return false;
+        const struct object *object = space_find(space, call_number(call, param), type);
+        if (object && (object->is_released ||
+                       (type->dependent && object->parent && object->parent->is_released)))
+            return false;
+    }
+    return true;
+}
+
 /* One call may unmap several mappings that lie back to back. */
 static void drop_following(struct action *action, const struct effect *effect, uint64_t start)
 {
@@ -107,14 +122,13 @@ bool drop_is_safe_while_pending(const struct action *action, const struct drop *
 {
     if (drop->effect->operands[KEY_UNSAFE_ABOVE] && space_is_driven(action->space))
         return drop->object->is_runtimes;
-    return drop->effect->verb != VERB_FREES ||
-           strcmp(effect_word(drop->effect, KEY_PENDING), "waits") == 0 ||
-           strcmp(effect_word(drop->effect, KEY_PENDING), "defers") == 0 || drop_may_wait(drop) ||
+    return drop->effect->verb != VERB_FREES || effect_says(drop->effect, KEY_PENDING, "waits") ||
+           effect_says(drop->effect, KEY_PENDING, "defers") || drop_may_wait(drop) ||
            drop->object->is_borrowed;
 }
 
 bool drop_may_wait(const struct drop *drop)
 {
     return drop->effect->verb == VERB_FREES && !drop->object->memory.is_stream_ordered &&
-           strcmp(effect_word(drop->effect, KEY_PENDING), "may-wait") == 0;
+           effect_says(drop->effect, KEY_PENDING, "may-wait");
 }

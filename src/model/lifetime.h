@@ -6,6 +6,8 @@
 #include "model/action.h"
 
 void lifetime_find_uses(struct action *action);
+/* True only if none of the objects that it is given has been released. */
+bool lifetime_uses_are_alive(const struct space *space, const struct call *call);
 /* Adds to `drops`. */
 void lifetime_prepare_drop(struct action *action, const struct effect *effect);
 void lifetime_retain(struct action *action, const struct effect *effect, int change);

@@ -109,7 +109,9 @@ struct object {
     struct space *space;
     const char *noun;
     uint64_t number; /* from 1, for each noun of each API of a process */
+    uint64_t serial; /* from 1, among all objects of its process */
     uint32_t holds;
+    uint32_t grave; /* from 1, its last place among its space's tombstones; 0 if it has none */
 
     int32_t references;
     int32_t own_references; /* those of the program itself, not of a higher API */

@@ -95,7 +95,7 @@ bool queues_are_crossed(const struct action *action)
     const struct function *function = action->call->function;
     const struct effect *marks = function_effect(function, VERB_MARKS),
                         *enqueues = function_effect(function, VERB_ENQUEUES);
-    if (marks && strcmp(effect_word(marks, KEY_KIND), "everywhere") == 0)
+    if (marks && effect_says(marks, KEY_KIND, "everywhere"))
         return true;
     if (!enqueues->operands[KEY_STAGED] || !enqueues->operands[KEY_BLOCKING])
         return false;

@@ -15,10 +15,9 @@ static struct access locate(const struct action *action, const struct effect *ef
                          : space_find_address(action->space, subject);
     if (!object_is(access.object, ROLE_MEMORY))
         access.object = NULL;
-    const char *side = effect_word(effect, KEY_KIND);
-    access.side = strcmp(side, "device") == 0 ? ON_DEVICE
-                  : strcmp(side, "host") == 0 ? ON_HOST
-                                              : ON_EITHER_SIDE;
+    access.side = effect_says(effect, KEY_KIND, "device") ? ON_DEVICE
+                  : effect_says(effect, KEY_KIND, "host") ? ON_HOST
+                                                          : ON_EITHER_SIDE;
     access.region.start = !type ? subject : access.object ? access.object->memory.start : 0;
     return access;
 }

@@ -21,9 +21,12 @@ struct observer {
     /* At its exit, once the model has taken it in. */
     void (*after)(struct observer *, const struct action *);
     void (*process_end)(struct observer *, struct process_model *);
-    /* If every observer has this, it is told so of calls that mean nothing to MODEL_OBJECTS and do
-     * not wait, in place of `before` and `after`. */
+    /* If every observer has this, it may be told so of calls that mean nothing to the model and do
+     * not wait, in place of `before` and `after`. At MODEL_ORDER, those have also succeeded, and
+     * were given no released object. */
     void (*plain_calls)(struct observer *, const struct plain_calls *);
+    /* At MODEL_ORDER: whether this call must not count as plain. */
+    bool (*needs)(struct observer *, const struct call *);
     /* Calls are missing here. The model has not yet forgotten what came before. */
     void (*gap)(struct observer *, struct process_model *);
 };

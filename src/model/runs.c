@@ -39,7 +39,7 @@ static void find_freed(struct action *action, const struct stored_step *step)
     }
 }
 
-void runs_prepare(struct action *action, const struct effect *effect, bool judged)
+void runs_prepare(struct action *action, const struct effect *effect)
 {
     EACH_OWNER(owner, action, effect)
     {
@@ -52,7 +52,7 @@ void runs_prepare(struct action *action, const struct effect *effect, bool judge
                 object_hold(work->kernel);
                 ARRAY_PUSH(action->work, *work);
             }
-            if (judged && !owner->recipe->is_stale)
+            if (action->is_judged && !action->is_stored && !owner->recipe->is_stale)
                 find_freed(action, *step);
         }
     }
@@ -158,7 +158,7 @@ void runs_enqueue(struct action *action, const struct effect *effect, struct com
             object_note_use(action->queue, ARRAY_LAST(done));
         }
     }
-    if (strcmp(effect_word(effect, KEY_KIND), "fenced") == 0)
+    if (effect_says(effect, KEY_KIND, "fenced"))
         order_join_queue(&action->space->order, action->queue);
     order_join_command(&action->space->order, start);
     /* One place stands for all the steps, or each would stay in every later clock. */

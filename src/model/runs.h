@@ -4,9 +4,9 @@
 
 #include "model/action.h"
 
-/* Adds the work of the recipes that a `runs` effect names. If the call is `judged`, also the first
- * access of theirs to memory that has been freed. */
-void runs_prepare(struct action *action, const struct effect *effect, bool judged);
+/* Adds the work of the recipes that a `runs` effect names. If the call is judged and runs now,
+ * also the first access of theirs to memory that has been freed. */
+void runs_prepare(struct action *action, const struct effect *effect);
 /* The steps follow `start`. Leaves a join of all of them in progress. */
 void runs_enqueue(struct action *action, const struct effect *effect, struct command *start);
 /* `end` follows them all. */

@@ -40,7 +40,7 @@ bool space_is_driven(const struct space *space)
 static uint64_t next_number(struct space *space, const char *noun)
 {
     ARRAY_EACH(entry, space->nouns)
-        if (entry->noun == noun || strcmp(entry->noun, noun) == 0)
+        if (entry->noun == noun || (*entry->noun == *noun && strcmp(entry->noun, noun) == 0))
             return ++entry->count;
     ARRAY_PUSH(space->nouns, (struct noun_count){noun, 1});
     return 1;
@@ -55,6 +55,7 @@ struct object *space_new_object(struct space *space, const struct object_type *t
     object->space = space;
     object->noun = noun;
     object->number = next_number(space, noun);
+    object->serial = ++space->process->objects_made;
     object->holds = 1;
     return object;
 }
@@ -96,27 +97,6 @@ static void end_life(struct object *object)
             end_life(elders[i]);
 }
 
-/* A handle that is a small number, and no address, is unique only within its type. */
-static uint64_t key_of(uint64_t handle, const struct object_type *type)
-{
-    enum { SMALL_BITS = 16 };
-    return handle >> SMALL_BITS ? handle : (uintptr_t)type << SMALL_BITS | handle;
-}
-
-static struct object **handle_slot(struct space *space, uint64_t key)
-{
-    void **slot = number_map_get(&space->slots, key);
-    if (!slot)
-        number_map_set(&space->slots, key, slot = map_slot_number(&space->handles, key));
-    return (struct object **)slot;
-}
-
-static void remove_handle(struct space *space, uint64_t key)
-{
-    map_remove(&space->handles, &key, sizeof key);
-    number_map_remove(&space->slots, key);
-}
-
 static bool is_allocation(const struct object *object)
 {
     return object->type == &allocation_type;
@@ -131,62 +111,93 @@ static void mark_released(struct object *object)
         end_life(object);
 }
 
+static struct tombstones *tombstones_of(const struct object *object)
+{
+    return is_allocation(object) ? &object->space->freed : &object->space->released;
+}
+
+/* Runtimes use a handle again soon, so most released objects go here, long before their turn. */
+static void let_go(struct object *object)
+{
+    object->is_listed = false;
+    mark_released(object);
+    object_forget_contents(object);
+    if (object->grave) {
+        tombstones_of(object)->ring.items[object->grave - 1] = NULL;
+        object->grave = 0;
+        object->holds--;
+    }
+    object_drop(object);
+}
+
 void space_forget(struct object *object)
 {
     if (!object->is_listed)
         return;
-    object->is_listed = false;
     if (is_allocation(object))
         RB_REMOVE(allocation_tree, &object->space->allocations, object);
     else
-        remove_handle(object->space, key_of(object->handle, object->type));
-    mark_released(object);
-    object_forget_contents(object);
-    object_drop(object);
+        number_map_remove(&object->space->handles, space_key(object->handle, object->type));
+    let_go(object);
+}
+
+static void add_allocation(struct space *space, struct object *object)
+{
+    uint64_t end = saturated_sum(object->memory.start, object->memory.size);
+    if (object->memory.start < space->lowest_address)
+        space->lowest_address = object->memory.start;
+    if (end > space->highest_address)
+        space->highest_address = end;
+    for (struct object *old; (old = RB_INSERT(allocation_tree, &space->allocations, object));) {
+        if (old->is_released && old->memory.start < object->memory.start)
+            old->memory.extent = object->memory.start - old->memory.start;
+        else
+            space_forget(old);
+    }
+}
+
+static void add_handle(struct space *space, struct object *object)
+{
+    struct object *old =
+        number_map_set(&space->handles, space_key(object->handle, object->type), object);
+    if (old)
+        let_go(old);
 }
 
 void space_add(struct object *object)
 {
     struct space *space = object->space;
-    if (is_allocation(object)) {
-        uint64_t end = saturated_sum(object->memory.start, object->memory.size);
-        if (object->memory.start < space->lowest_address)
-            space->lowest_address = object->memory.start;
-        if (end > space->highest_address)
-            space->highest_address = end;
-        for (struct object *old; (old = RB_INSERT(allocation_tree, &space->allocations, object));) {
-            if (old->is_released && old->memory.start < object->memory.start)
-                old->memory.extent = object->memory.start - old->memory.start;
-            else
-                space_forget(old);
-        }
-    } else {
-        struct object **slot = handle_slot(space, key_of(object->handle, object->type));
-        struct object *old = *slot;
-        *slot = object;
-        if (old) {
-            old->is_listed = false;
-            mark_released(old);
-            object_forget_contents(old);
-            object_drop(old);
-        }
-    }
+    if (is_allocation(object))
+        add_allocation(space, object);
+    else
+        add_handle(space, object);
     if (object_is(object, ROLE_CONTEXT))
         space->context_type = object->type;
     object->is_listed = true;
     begin_life(object_hold(object));
 }
 
+/* Empties a place of the ring. Its object may have come back to life, and be buried again. */
+static struct object *exhume(struct tombstones *tombstones, size_t place)
+{
+    struct object *object = tombstones->ring.items[place];
+    tombstones->ring.items[place] = NULL;
+    if (object && object->grave == place + 1)
+        object->grave = 0;
+    return object;
+}
+
 static void bury(struct tombstones *tombstones, struct object *object)
 {
-    if (tombstones->ring.count < SPACE_TOMBSTONE_LIMIT) {
-        ARRAY_PUSH(tombstones->ring, object_hold(object));
-        return;
-    }
-    struct object **slot = &tombstones->ring.items[tombstones->oldest++ % SPACE_TOMBSTONE_LIMIT];
-    struct object *oldest = *slot;
-    *slot = object_hold(object);
-    if (oldest->is_released && !oldest->children)
+    size_t place = tombstones->ring.count;
+    if (place < SPACE_TOMBSTONE_LIMIT)
+        ARRAY_PUSH(tombstones->ring, NULL);
+    else
+        place = tombstones->oldest++ % SPACE_TOMBSTONE_LIMIT;
+    struct object *oldest = exhume(tombstones, place);
+    tombstones->ring.items[place] = object_hold(object);
+    object->grave = place + 1;
+    if (oldest && oldest->is_released && !oldest->children)
         space_forget(oldest);
     object_drop(oldest);
 }
@@ -195,15 +206,16 @@ void space_release(struct object *object, struct origin origin)
 {
     object->released = origin;
     mark_released(object);
-    bury(is_allocation(object) ? &object->space->freed : &object->space->released, object);
+    bury(tombstones_of(object), object);
 }
 
 void space_forget_freed(struct space *space)
 {
-    ARRAY_EACH(object, space->freed.ring) {
-        if ((*object)->is_released)
-            space_forget(*object);
-        object_drop(*object);
+    for (size_t place = 0; place < space->freed.ring.count; place++) {
+        struct object *object = exhume(&space->freed, place);
+        if (object && object->is_released)
+            space_forget(object);
+        object_drop(object);
     }
     space->freed.ring.count = space->freed.oldest = 0;
 }
@@ -223,13 +235,6 @@ void space_resize(struct object *object, uint64_t size)
     object->memory.size = size;
     if (is_counted)
         count_memory(object, 1);
-}
-
-struct object *space_find(const struct space *space, uint64_t handle,
-                          const struct object_type *type)
-{
-    struct object **slot = handle ? number_map_get(&space->slots, key_of(handle, type)) : NULL;
-    return slot && (!type || (*slot)->type == type) ? *slot : NULL;
 }
 
 struct object *space_find_below(const struct space *space, uint64_t handle)
@@ -252,13 +257,23 @@ struct object *space_find_address(struct space *space, uint64_t address)
     return node;
 }
 
+static int compare_serials(const void *a, const void *b)
+{
+    return COMPARE((*(struct object *const *)a)->serial, (*(struct object *const *)b)->serial);
+}
+
 void space_each(struct space *space, void (*visit)(struct object *, void *), void *context)
 {
     struct object *object;
     RB_FOREACH(object, allocation_tree, &space->allocations)
         visit(object, context);
-    MAP_EACH(object, &space->handles)
-        visit(object, context);
+    ARRAY(struct object *) objects = {0};
+    NUMBER_MAP_EACH(object, &space->handles)
+    ARRAY_PUSH(objects, object);
+    ARRAY_SORT(objects, compare_serials);
+    ARRAY_EACH(each, objects)
+        visit(*each, context);
+    ARRAY_FREE(objects);
 }
 
 static void drop_all(struct tombstones *tombstones)
@@ -285,8 +300,7 @@ void space_free(struct space *space)
     command_drop(space->crossing);
     map_clear(&space->default_queues, unlist);
     map_clear(&space->device_contexts, unlist);
-    number_map_clear(&space->slots, NULL);
-    map_clear(&space->handles, unlist);
+    number_map_clear(&space->handles, unlist);
     while (RB_ROOT(&space->allocations))
         object_drop(RB_REMOVE(allocation_tree, &space->allocations, RB_ROOT(&space->allocations)));
     drop_all(&space->released);

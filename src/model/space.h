@@ -3,6 +3,8 @@
 #ifndef MODEL_SPACE_H
 #define MODEL_SPACE_H
 
+#include <sys/queue.h>
+
 #include "base/number_map.h"
 #include "model/object.h"
 #include "model/order.h"
@@ -16,16 +18,15 @@ struct noun_count {
 };
 
 struct tombstones {
-    ARRAY(struct object *) ring;
+    ARRAY(struct object *) ring; /* NULL where nothing leads to the object any more */
     size_t oldest;
 };
 
 struct space {
     struct process_model *process;
     const struct schema *schema;
-    bool is_hidden;          /* the user chose other APIs */
-    struct map handles;      /* in the order in which they were first used */
-    struct number_map slots; /* the same, for speed: where `handles` keeps each */
+    bool is_hidden; /* the user chose other APIs */
+    struct number_map handles;
     RB_HEAD(allocation_tree, object) allocations; /* living and freed; none overlap */
     struct tombstones released, freed;
     ARRAY(struct noun_count) nouns;
@@ -59,6 +60,8 @@ struct process_model {
     struct process *process;
     const char *apis; /* those that the user chose; NULL for all */
     ARRAY(struct space *) spaces;
+    uint64_t objects_made;
+    TAILQ_HEAD(, action) in_flight; /* those whose exits are still to come, the oldest first */
     struct memory_use memory[MEMORY_KINDS], all_memory;
     bool is_entangled; /* the commands of two APIs may wait for one another */
     bool has_gap;      /* gaps.h */
@@ -98,15 +101,29 @@ void space_forget_freed(struct space *space);
 /* For a size that is learned after the object was added. */
 void space_resize(struct object *object, uint64_t size);
 
+/* For `handles`. A handle that is a small number, and no address, is unique only within its type.
+ */
+static inline uint64_t space_key(uint64_t handle, const struct object_type *type)
+{
+    enum { SMALL_BITS = 16 };
+    return handle >> SMALL_BITS ? handle : (uintptr_t)type << SMALL_BITS | handle;
+}
+
 /* NULL if it is not known, or is not of this type. A NULL type takes any. */
-struct object *space_find(const struct space *space, uint64_t handle,
-                          const struct object_type *type);
+static inline struct object *space_find(const struct space *space, uint64_t handle,
+                                        const struct object_type *type)
+{
+    struct object *object =
+        handle ? number_map_get(&space->handles, space_key(handle, type)) : NULL;
+    return object && (!type || object->type == type) ? object : NULL;
+}
+
 /* The object of this handle in a lower API of the process, or NULL. */
 struct object *space_find_below(const struct space *space, uint64_t handle);
 /* The allocation, living or freed, that holds this address. */
 struct object *space_find_address(struct space *space, uint64_t address);
 
-/* Every object and allocation that is still found. */
+/* Every allocation that is still found, by address, then every object in the order of making. */
 void space_each(struct space *space, void (*visit)(struct object *, void *), void *context);
 
 #endif

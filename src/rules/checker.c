@@ -28,6 +28,30 @@ static inline const struct audience *audience_of(struct process_checks *checks,
     return &checks->audiences.items[function->number];
 }
 
+static struct asker asker_of(const struct call *call)
+{
+    const struct function *function = call->function;
+    return function_does(function, VERB_PROBES) && !function_does(function, VERB_POLLS)
+               ? (struct asker){function->schema, call->thread->number}
+               : (struct asker){0};
+}
+
+/* A rule may care that the program has asked something, but not how often in a row. */
+static bool needs(struct observer *observer, const struct call *call)
+{
+    (void)observer;
+    const struct process_checks *checks = checks_of(call->thread->process->model);
+    bool asks_again = checks->asker.schema == call->function->schema &&
+                      checks->asker.thread == call->thread->number;
+    return checks->is_imported || !(call->is_beneath || asks_again);
+}
+
+static void pass_over(struct observer *observer, const struct plain_calls *plain)
+{
+    (void)observer;
+    (void)plain;
+}
+
 static void before(struct observer *observer, const struct action *action)
 {
     struct checker *checker = (struct checker *)observer;
@@ -37,6 +61,7 @@ static void before(struct observer *observer, const struct action *action)
         call_index_add(&checks->calls, call);
     if (call->is_beneath || (call->status && call_excuse(call)))
         return;
+    checks->asker = asker_of(call);
     if (checks->explained.entries)
         reports_see_call(checks, call);
     checker->entering = call;
@@ -128,6 +153,8 @@ struct checker *checker_new(const struct checker_options *options)
                                           .process_begin = begin_process,
                                           .before = before,
                                           .after = after,
+                                          .plain_calls = pass_over,
+                                          .needs = needs,
                                           .process_end = end_process};
     checker->options = *options;
     if (!options->skips_default_suppressions)

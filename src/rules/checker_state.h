@@ -12,6 +12,11 @@ struct audience {
     bool is_known;
 };
 
+struct asker {
+    const struct schema *schema;
+    uint32_t thread;
+};
+
 struct process_checks {
     ARRAY(struct check) checks;
     ARRAY(struct audience) audiences; /* by function number */
@@ -20,6 +25,7 @@ struct process_checks {
     struct map repeats;
     /* By thread number: its last failure that a finding explains. */
     struct map explained;
+    struct asker asker; /* of the last call that was shown, if that was a question; else zero */
     bool is_imported;
     call_index calls; /* only of an imported trace */
 };

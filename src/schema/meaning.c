@@ -75,8 +75,9 @@ static void add_effect(struct schema *schema, struct meaning *meaning,
     }
     ARRAY_PUSH(meaning->effects, effect);
     meaning->verbs |= UINT64_C(1) << effect.verb;
+    schema->has_device_times |= effect.verb == VERB_TIMES;
     schema->waits_for_contexts |=
-        effect.verb == VERB_WAITS && strcmp(effect_word(&effect, KEY_KIND), "context") == 0;
+        effect.verb == VERB_WAITS && effect_says(&effect, KEY_KIND, "context");
 }
 
 static void add_effects(struct meanings *meanings, struct schema *schema, struct statement *block)
@@ -143,6 +144,7 @@ static void find_handles(struct meaning *meaning, const struct function *functio
     ARRAY_EACH(param, function->params) {
         const struct type *target = param->type->target;
         bool points_to_handles = target && target->object && param->is_input != param->is_output;
+        meaning->answers |= (uint64_t)(param->is_output && param->select) << param->index;
         if (param->type->object || (points_to_handles && param->is_input))
             meaning->handle_inputs |= UINT64_C(1) << param->index;
         else if (points_to_handles)

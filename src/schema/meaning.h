@@ -82,6 +82,7 @@ struct meaning {
     ARRAY(struct effect) effects;
     uint64_t verbs;                         /* a bit for each verb among them */
     uint64_t handle_inputs, handle_outputs; /* a bit for each parameter that has objects' handles */
+    uint64_t answers;                       /* and for each output whose type the call selects */
 };
 
 struct meanings;
@@ -113,6 +114,11 @@ static inline const struct effect *function_effect(const struct function *functi
 static inline const char *effect_word(const struct effect *effect, enum key key)
 {
     return effect->operands[key] ? effect->operands[key]->word : "";
+}
+
+static inline bool effect_says(const struct effect *effect, enum key key, const char *word)
+{
+    return effect->operands[key] && strcmp(effect->operands[key]->word, word) == 0;
 }
 
 /* The noun of what an effect creates or lends, or of the handle that it is about. */

@@ -162,10 +162,32 @@ static uint32_t whole_words(uint32_t size)
 }
 
 /* An entry holds the parameters in order. An exit holds the status, then any other result. */
+static enum form form_of(const struct member *member)
+{
+    const struct type *type = member->type, *target = type->target;
+    if (!member_has_target(member))
+        return type_is_scalar(type) && type->kind != TYPE_TEXT ? FORM_NUMBER : FORM_OTHER;
+    if (member->select || member->chain || member->lengths || member->is_packed)
+        return FORM_OTHER;
+    if (member->count)
+        return member->is_output ? FORM_OTHER : FORM_COUNTED;
+    bool is_one_number = member->fixed_count <= 1 && !member->is_attached &&
+                         (target->kind == TYPE_INTEGER || target->kind == TYPE_HANDLE);
+    return is_one_number && member->is_output && !member->is_input ? FORM_OUTPUT : FORM_OTHER;
+}
+
+static void index_constants(struct type *type)
+{
+    ARRAY_EACH(constant, type->constants)
+        if (!type_constant(type, constant->number))
+            number_map_set(&type->by_number, constant->number, constant);
+}
+
 static void lay_out(struct function *function)
 {
     const struct type *status = function->schema->status;
     ARRAY_EACH(param, function->params) {
+        param->form = form_of(param);
         param->offset = function->entry_size;
         function->entry_size += whole_words(param->type->size);
         if (status && param->is_output && param->type->kind == TYPE_POINTER &&
@@ -208,6 +230,8 @@ struct schema *schema_new(struct script *script, const char *version, struct err
         schema_free(schema);
         return NULL;
     }
+    ARRAY_EACH(type, schema->types)
+        index_constants(*type);
     ARRAY_EACH(function, schema->functions)
         lay_out(*function);
     return schema;
@@ -228,6 +252,7 @@ void schema_free(struct schema *schema)
         return;
     ARRAY_EACH(type, schema->types) {
         ARRAY_FREE((*type)->constants);
+        number_map_clear(&(*type)->by_number, NULL);
         ARRAY_FREE((*type)->fields);
         free((char *)(*type)->name);
         free(*type);

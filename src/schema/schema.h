@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/map.h"
+#include "base/number_map.h"
 #include "schema/script.h"
 
 enum { SCHEMA_PARAM_LIMIT = 64 };
@@ -42,6 +43,14 @@ struct constant {
     enum excuse excuse;         /* of a status, once the meaning is loaded */
 };
 
+/* The commonest shapes of a parameter, which are decoded by a short way. */
+enum form {
+    FORM_OTHER,
+    FORM_NUMBER,  /* a scalar that is all there is to it */
+    FORM_COUNTED, /* an input of bytes or elements, with their count beside it */
+    FORM_OUTPUT,  /* one number or handle that the call writes */
+};
+
 /* A parameter, a result or a field, with its shape. */
 struct member {
     const char *name;
@@ -56,6 +65,7 @@ struct member {
     const struct member *count, *filled, *lengths, *select;
     const struct type *chain;
     const struct constant *when;
+    enum form form; /* of a parameter */
 };
 
 typedef ARRAY(struct member) member_list;
@@ -68,6 +78,7 @@ struct type {
     bool is_pair;              /* an array of them is a map, from the first field to the last */
     const struct type *target; /* of a pointer or an array */
     ARRAY(struct constant) constants; /* of an enum, flags or properties */
+    struct number_map by_number;      /* the first of them for each, once the schema is made */
     member_list fields;
     const struct object_type *object; /* of a handle, once the meaning is loaded */
 };
@@ -97,6 +108,7 @@ struct schema {
     /* Once the meaning is loaded: */
     unsigned layer;
     const struct object_type *default_queue_type; /* NULL if it has no default queues */
+    bool has_device_times;                        /* a note may tell when a call's work ran */
     bool waits_for_contexts; /* one call can wait for all the queues of a context */
     bool is_fronted; /* users mostly call a runtime, which is not traced, and that calls this API */
     bool is_driven;  /* where the next layer is in use, that one makes all its calls */
@@ -110,13 +122,18 @@ void schema_free(struct schema *schema);
 /* Adds a function of which only the name and the status are known. `name` is not copied. */
 struct function *schema_add_undescribed(struct schema *schema, const char *name);
 
-/* Constants are found by search; NULL if there is none. */
+/* These search; NULL if there is none. */
 const struct constant *schema_constant(const struct schema *schema, const char *name);
-const struct constant *type_constant(const struct type *type, uint64_t number);
 const struct constant *type_constant_named(const struct type *type, const char *name);
 struct member *members_find(const member_list *members, const char *name);
 /* Decimal, 0x, or negative. */
 bool schema_parse_number(const char *text, uint64_t *number);
+
+/* NULL if there is none. */
+static inline const struct constant *type_constant(const struct type *type, uint64_t number)
+{
+    return number_map_get(&type->by_number, number);
+}
 
 static inline bool type_is_scalar(const struct type *type)
 {

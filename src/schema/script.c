@@ -124,6 +124,8 @@ static bool pattern_matches(const char *pattern, const char *name)
 {
     for (; *pattern && *pattern == *name; name++)
         pattern++;
+    if (strcmp(pattern, "*") == 0)
+        return true;
     if (*pattern == '*' || *pattern == '?' || *pattern == '[')
         return fnmatch(pattern, name, 0) == 0;
     return *pattern == *name;

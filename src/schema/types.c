@@ -169,14 +169,6 @@ bool builder_value(struct builder *builder, struct type *type, struct statement 
     return !selects || (constant->selects = builder_type(builder, selects, line));
 }
 
-const struct constant *type_constant(const struct type *type, uint64_t number)
-{
-    ARRAY_EACH(constant, type->constants)
-        if (constant->number == number)
-            return constant;
-    return NULL;
-}
-
 const struct constant *type_constant_named(const struct type *type, const char *name)
 {
     ARRAY_EACH(constant, type->constants)

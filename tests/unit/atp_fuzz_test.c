@@ -88,7 +88,7 @@ static void read_calls(struct recording *recording)
 {
     struct reader *reader = reader_new(recording, false);
     for (struct event event; (event = reader_next(reader)).kind != EVENT_END;) {
-        if (event.kind != EVENT_EXIT && event.kind != EVENT_NOTE)
+        if (event.kind != EVENT_EXIT && event.kind != EVENT_WHOLE)
             continue;
         assert_true(event.call->has_returned);
         ARRAY_EACH(param, event.call->function->params) {

@@ -84,6 +84,15 @@ void budget_add_execution(struct budget_keeper *keeper, const struct execution *
     cover(keeper, execution->kind == EXECUTION_KERNEL ? USE_KERNELS : USE_TRANSFERS, interval);
 }
 
+void budget_settle(struct budget_keeper *keeper, int64_t time)
+{
+    time = keeper->commands.end < time ? keeper->commands.end : time;
+    ARRAY_EACH(build, keeper->builds)
+        time = build->begin < time ? build->begin : time;
+    for (enum time_use use = 0; use < USE_HOST; use++)
+        coverage_settle(&keeper->layers[use], time);
+}
+
 static uint64_t time_between(int64_t begin, int64_t end)
 {
     return end > begin ? (uint64_t)end - begin : 0;

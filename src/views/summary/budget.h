@@ -43,6 +43,8 @@ void budget_add_call(struct budget_keeper *keeper, const struct action *action, 
                      bool is_first_launch);
 void budget_add_execution(struct budget_keeper *keeper, const struct execution *execution,
                           bool is_first_launch);
+/* No call or work that is still to be added begins before this time. */
+void budget_settle(struct budget_keeper *keeper, int64_t time);
 /* From the start of the process to its end, as far as those are known. */
 struct interval budget_life(const struct budget_keeper *keeper, const struct process *process);
 /* Also frees what the keeper holds. */

@@ -51,15 +51,24 @@ static void merge_late(struct coverage *coverage)
     late->count = 0;
 }
 
-static void fold_older_half(struct coverage *coverage)
+static void fold_oldest(struct coverage *coverage, size_t count)
 {
     struct interval *items = coverage->ordered.items;
-    size_t half = coverage->ordered.count / 2;
-    for (size_t i = 0; i < half; i++)
+    for (size_t i = 0; i < count; i++)
         coverage->before_horizon += (uint64_t)items[i].end - items[i].begin;
-    coverage->horizon = items[half - 1].end;
-    coverage->ordered.count -= half;
-    memmove(items, items + half, coverage->ordered.count * sizeof *items);
+    coverage->horizon = items[count - 1].end;
+    coverage->ordered.count -= count;
+    memmove(items, items + count, coverage->ordered.count * sizeof *items);
+}
+
+void coverage_settle(struct coverage *coverage, int64_t time)
+{
+    merge_late(coverage);
+    size_t count = 0;
+    while (count < coverage->ordered.count && coverage->ordered.items[count].end <= time)
+        count++;
+    if (count)
+        fold_oldest(coverage, count);
 }
 
 void coverage_insert(struct coverage *coverage, struct interval interval)
@@ -75,7 +84,7 @@ void coverage_insert(struct coverage *coverage, struct interval interval)
     if (coverage->late.count >= LATE_LIMIT || coverage->ordered.count >= ORDERED_LIMIT)
         merge_late(coverage);
     if (coverage->ordered.count >= ORDERED_LIMIT)
-        fold_older_half(coverage);
+        fold_oldest(coverage, coverage->ordered.count / 2);
 }
 
 uint64_t coverage_length(struct coverage *coverage, int64_t end)

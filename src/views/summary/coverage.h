@@ -34,7 +34,9 @@ static inline void coverage_add(struct coverage *coverage, struct interval inter
         coverage_insert(coverage, interval);
 }
 
-/* Of what lies before `end`. */
+/* Frees the room of what ends by this time, before which no later interval begins. */
+void coverage_settle(struct coverage *coverage, int64_t time);
+/* Of what lies before `end`, which is no earlier than it was settled. */
 uint64_t coverage_length(struct coverage *coverage, int64_t end);
 void coverage_free(struct coverage *coverage);
 

@@ -25,7 +25,7 @@ void longest_offer(struct longest *longest, struct parts *parts, const struct wo
         text_numbered(&queue, execution->queue);
     *run = (struct long_run){.name = name,
                              .submitted = (const struct submitted *)execution->submitter.tag,
-                             .device = parts_device_name(parts, execution->queue),
+                             .device = parts_device_of(parts, execution->queue)->name,
                              .queue = execution->queue ? text_take(&queue) : NULL,
                              .pid = execution->process->control.pid,
                              .tid = execution->submitter.tid,

@@ -14,11 +14,6 @@ struct merge {
     uint64_t measures[MEASURES];
 };
 
-static void raise_to(uint64_t *most, uint64_t value)
-{
-    *most = value > *most ? value : *most;
-}
-
 static void save_histogram(struct text *out, const struct histogram *times)
 {
     save_number(out, times->count);
@@ -158,18 +153,12 @@ static void save_device(struct text *out, const struct device *device)
     save_number(out, device_idle_time(device));
 }
 
-/* One name may be a different device in each process, so their spans are laid end to end. */
 static void merge_device(struct merge *merge)
 {
     struct parts *parts = &merge->summary->parts;
-    struct device *device = parts_device_named(parts, load_name(merge->in));
-    uint64_t begin = device->span.end, busy = load_number(merge->in);
-    coverage_add(&device->work, (struct interval){(int64_t)begin, (int64_t)(begin + busy)});
-    device->span.end = (int64_t)(begin + busy + load_number(merge->in));
-    ARRAY_EACH(known, parts->devices)
-        if (*known == device)
-            return;
-    ARRAY_PUSH(parts->devices, device);
+    struct device *device = parts_note_work(parts, parts_device_named(parts, load_name(merge->in)));
+    device->busy += load_number(merge->in);
+    device->idle += load_number(merge->in);
 }
 
 static void save_context(struct text *out, const struct context_row *row)

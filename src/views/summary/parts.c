@@ -88,7 +88,7 @@ static struct device *device_by_handle(struct parts *parts, const struct object 
     return device;
 }
 
-static struct device *device_of(struct parts *parts, const struct object *queue)
+struct device *parts_device_of(struct parts *parts, const struct object *queue)
 {
     if (!queue)
         return parts_device_named(parts, "device");
@@ -99,11 +99,6 @@ static struct device *device_of(struct parts *parts, const struct object *queue)
                       ? device_by_handle(parts, queue, queue->context->device)
                       : parts_device_named(parts, "device");
     return *device;
-}
-
-const char *parts_device_name(struct parts *parts, const struct object *queue)
-{
-    return device_of(parts, queue)->name;
 }
 
 static void learn_of_queues(struct parts *parts, const struct action *action)
@@ -125,8 +120,8 @@ static void learn_device_name(struct parts *parts, const struct action *action)
     char *model = object_is(queue, ROLE_QUEUE)
                       ? operand_string(action->call, describes->operands[KEY_NAME])
                       : NULL;
-    if (model && *model && !strchr(device_of(parts, queue)->name, '(')) {
-        char *name = memory_format("%s (%s)", device_of(parts, queue)->name, model);
+    if (model && *model && !strchr(parts_device_of(parts, queue)->name, '(')) {
+        char *name = memory_format("%s (%s)", parts_device_of(parts, queue)->name, model);
         *device_slot(parts, queue) = parts_device_named(parts, name);
         free(name);
     }
@@ -217,7 +212,7 @@ struct part *parts_of_action(struct parts *parts, const struct action *action)
     case SPLIT_SIZE:
         return action_does(action, VERB_LAUNCHES) ? part_of_launch(parts, action) : NULL;
     case SPLIT_DEVICE:
-        text_add(&parts->name, device_of(parts, action->queue)->name);
+        text_add(&parts->name, parts_device_of(parts, action->queue)->name);
         return take_part(parts);
     case SPLIT_QUEUE:
         return part_of_object(parts, action->queue);
@@ -239,18 +234,12 @@ struct part *parts_of_bytes(struct parts *parts, struct part *of_action, uint64_
     return take_part(parts);
 }
 
-void parts_add_execution(struct parts *parts, const struct execution *execution)
+struct device *parts_note_work(struct parts *parts, struct device *device)
 {
-    struct device *device = device_of(parts, execution->queue);
-    struct interval interval = {execution->begin, execution->end};
-    if (!device->span.end) {
-        device->span = interval;
-        if (interval.end)
-            ARRAY_PUSH(parts->devices, device);
-    }
-    device->span.begin = interval.begin < device->span.begin ? interval.begin : device->span.begin;
-    device->span.end = interval.end > device->span.end ? interval.end : device->span.end;
-    coverage_add(&device->work, interval);
+    if (!device->has_worked)
+        ARRAY_PUSH(parts->devices, device);
+    device->has_worked = true;
+    return device;
 }
 
 static int compare_ranges(const void *first, const void *second)
@@ -260,8 +249,6 @@ static int compare_ranges(const void *first, const void *second)
 
 void parts_settle(struct parts *parts)
 {
-    ARRAY_EACH(device, parts->devices)
-        (*device)->busy = coverage_length(&(*device)->work, INT64_MAX);
     ARRAY_SORT(parts->ranges, compare_ranges);
 }
 
@@ -274,7 +261,6 @@ static void part_free(void *part)
 static void device_free(void *pointer)
 {
     struct device *device = pointer;
-    coverage_free(&device->work);
     free(device->name);
     free(device);
 }

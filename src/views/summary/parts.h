@@ -6,7 +6,6 @@
 #include "model/executions.h"
 #include "model/labels.h"
 #include "text/text.h"
-#include "views/summary/coverage.h"
 #include "views/summary/recent.h"
 
 enum split {
@@ -31,14 +30,13 @@ struct part {
 
 struct device {
     char *name;
-    struct coverage work;
-    struct interval span; /* from its first work to its last */
-    uint64_t busy;        /* once the parts are settled */
+    uint64_t busy, idle; /* between its first work and its last, in each process that has ended */
+    bool has_worked;
 };
 
 static inline uint64_t device_idle_time(const struct device *device)
 {
-    return (uint64_t)device->span.end - device->span.begin - device->busy;
+    return device->idle;
 }
 
 /* Owns all that it returns. All zero but `split` is a new one. */
@@ -48,8 +46,8 @@ struct parts {
     struct recent_slots recent_queues;
     struct labels labels;
     struct text name;
-    ARRAY(struct part *) ranges; /* once settled, each after the one that holds it */
-    ARRAY(struct device *) devices;
+    ARRAY(struct part *) ranges;    /* once settled, each after the one that holds it */
+    ARRAY(struct device *) devices; /* those that have worked */
 };
 
 /* For every action, once the model has taken it in. */
@@ -64,9 +62,10 @@ struct device *parts_device_named(struct parts *parts, const char *name);
 struct part *parts_of_action(struct parts *parts, const struct action *action);
 /* The same for a copy or a fill, whose action's part is given. */
 struct part *parts_of_bytes(struct parts *parts, struct part *of_action, uint64_t bytes);
-void parts_add_execution(struct parts *parts, const struct execution *execution);
 /* `queue` may be NULL. */
-const char *parts_device_name(struct parts *parts, const struct object *queue);
+struct device *parts_device_of(struct parts *parts, const struct object *queue);
+/* Returns the device. */
+struct device *parts_note_work(struct parts *parts, struct device *device);
 
 /* "queue#1", with its process if there are several. */
 void text_numbered(struct text *out, const struct object *object);

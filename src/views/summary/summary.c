@@ -1,7 +1,17 @@
 #include "views/summary/summary.h"
 
 #include "model/names.h"
+#include "views/summary/activity.h"
 #include "views/summary/bottleneck.h"
+
+/* After so many calls, the intervals that nothing can overlap any more are added up. */
+enum { CALLS_TO_SETTLE = 1 << 13 };
+
+struct living {
+    struct budget_keeper keeper;
+    activity_list devices;
+    unsigned unsettled_calls;
+};
 
 const char *const call_figure_names[] = {"total", "mean", "min", "median", "p99", "max"};
 
@@ -40,9 +50,9 @@ struct call_row *summary_call_row(struct summary *summary, const struct function
     return row ? row : new_call_row(summary, function);
 }
 
-static struct budget_keeper *keeper_of(const struct summary *summary, const struct process *process)
+static struct living *living_of(const struct summary *summary, const struct process *process)
 {
-    return number_map_get(&summary->keepers, (uintptr_t)process);
+    return number_map_get(&summary->living, (uintptr_t)process);
 }
 
 static bool is_new(struct number_map *seen, struct work_name *name)
@@ -63,7 +73,7 @@ static bool count_work(struct summary *summary, const struct action *action, uin
     ARRAY_EACH(work, action->work) {
         if (work->kernel) {
             source.name = work_name(&summary->work, EXECUTION_KERNEL, kernel_name(work->kernel));
-            is_first |= is_new(&keeper_of(summary, source.process)->launched, source.name);
+            is_first |= is_new(&living_of(summary, source.process)->keeper.launched, source.name);
             for (struct part *range = part; range; range = range->outer)
                 range->launches++;
         } else {
@@ -90,6 +100,17 @@ static void count_fill(struct summary *summary, const struct action *action, uin
         parts_of_bytes(&summary->parts, parts_of_action(&summary->parts, action), bytes)};
     work_add(&summary->work, source,
              (struct work_figures){.count = 1, .bytes = bytes, .host_time = host_time});
+}
+
+static void settle_times(struct summary *summary, struct living *living,
+                         const struct action *action)
+{
+    int64_t of_calls = action_horizon(action),
+            of_work = executions_horizon(&summary->executions, action->call->thread->process);
+    int64_t horizon = of_calls < of_work ? of_calls : of_work;
+    budget_settle(&living->keeper, horizon);
+    activity_settle(&living->devices, horizon);
+    living->unsettled_calls = 0;
 }
 
 static void enter_call(struct observer *observer, const struct action *action)
@@ -121,14 +142,17 @@ static void count_call(struct observer *observer, const struct action *action)
         context_table_add_action(&summary->contexts, action);
     bool waits = action_waits(action);
     summary->wait_time += waits ? time : 0;
+    struct living *living = living_of(summary, call->thread->process);
     if (call->has_returned)
-        budget_add_call(keeper_of(summary, call->thread->process), action, waits, is_first_launch);
+        budget_add_call(&living->keeper, action, waits, is_first_launch);
+    if (++living->unsettled_calls == CALLS_TO_SETTLE)
+        settle_times(summary, living, action);
 }
 
 static void count_plain_calls(struct observer *observer, const struct plain_calls *plain)
 {
     struct summary *summary = (struct summary *)observer;
-    struct budget_keeper *keeper = keeper_of(summary, plain->process);
+    struct budget_keeper *keeper = &living_of(summary, plain->process)->keeper;
     struct call_row *row = NULL;
     for (const struct plain_call *call = plain->calls, *end = call + plain->count; call < end;
          call++) {
@@ -190,38 +214,37 @@ static void count_execution(void *context, const struct execution *execution)
         part->timed++;
         part->device_time += time;
     }
-    parts_add_execution(&summary->parts, execution);
+    struct living *living = living_of(summary, execution->process);
+    struct device *device = parts_device_of(&summary->parts, execution->queue);
+    activity_add(&living->devices, parts_note_work(&summary->parts, device),
+                 (struct interval){execution->begin, execution->end});
     context_row_add_execution(submitted->context, execution);
     if (execution->kind <= EXECUTION_COPY)
         longest_offer(execution->kind == EXECUTION_KERNEL ? &summary->longest_kernels
                                                           : &summary->longest_transfers,
                       &summary->parts, source.name, execution);
-    struct budget_keeper *keeper = keeper_of(summary, execution->process);
+    struct budget_keeper *keeper = &living->keeper;
     budget_add_execution(keeper, execution,
                          execution->kind == EXECUTION_KERNEL && is_new(&keeper->run, source.name));
-}
-
-static void raise_to(uint64_t *most, uint64_t value)
-{
-    if (value > *most)
-        *most = value;
 }
 
 static void begin_process(struct observer *observer, struct process_model *model)
 {
     struct summary *summary = (struct summary *)observer;
-    number_map_set(&summary->keepers, (uintptr_t)model->process, NEW(struct budget_keeper));
+    number_map_set(&summary->living, (uintptr_t)model->process, NEW(struct living));
 }
 
-static void close_budget(struct summary *summary, const struct process *process)
+static void close_times(struct summary *summary, const struct process *process)
 {
-    struct budget_keeper *keeper = keeper_of(summary, process);
+    struct living *living = living_of(summary, process);
+    struct budget_keeper *keeper = &living->keeper;
+    activity_close(&living->devices);
     parts_end_process(&summary->parts, process, budget_life(keeper, process).end);
     struct budget budget = budget_close(keeper, process);
     if (!summary->budget.pid || budget_steady_time(&budget) > budget_steady_time(&summary->budget))
         summary->budget = budget;
-    number_map_remove(&summary->keepers, (uintptr_t)process);
-    free(keeper);
+    number_map_remove(&summary->living, (uintptr_t)process);
+    free(living);
 }
 
 static void end_process(struct observer *observer, struct process_model *model)
@@ -238,7 +261,7 @@ static void end_process(struct observer *observer, struct process_model *model)
         row->errors += folded->status ? folded->count : 0;
     }
     executions_process_end(&summary->executions, model);
-    close_budget(summary, model->process);
+    close_times(summary, model->process);
 }
 
 static int compare_calls(const void *first, const void *second)
@@ -282,7 +305,7 @@ static void summary_free(struct view *view)
     longest_free(&summary->longest_kernels);
     longest_free(&summary->longest_transfers);
     map_clear(&summary->submitted, free);
-    number_map_clear(&summary->keepers, NULL);
+    number_map_clear(&summary->living, NULL);
     free(summary);
 }
 

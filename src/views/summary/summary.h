@@ -19,8 +19,8 @@ struct summary {
     struct view view;
     ARRAY(struct call_row *) by_number; /* a function's; several may share a row */
     struct map calls_by_name;
-    struct number_map keepers;                        /* each living process's budget */
-    struct map submitted;                             /* what the executions' tags point to */
+    struct number_map living; /* by process: what is kept only until its end */
+    struct map submitted;     /* what the executions' tags point to */
     const struct submitted *recent[RECENT_SUBMITTED]; /* by function and kernel */
     struct executions executions;
 
@@ -42,6 +42,12 @@ struct summary *summary_new(const struct view_options *options, enum split split
 void summary_settle(struct summary *summary);
 
 struct call_row *summary_call_row(struct summary *summary, const struct function *function);
+
+static inline void raise_to(uint64_t *most, uint64_t value)
+{
+    if (value > *most)
+        *most = value;
+}
 
 enum { CALL_FIGURES = 6 };
 extern const char *const call_figure_names[CALL_FIGURES];
