@@ -13,7 +13,7 @@ from pathlib import Path
 
 import help_text
 import pytest
-from checking import check_json
+from checking import check_json, scenario_program
 from support import (
     ROOT,
     XPUTRACE,
@@ -221,6 +221,15 @@ def test_json_keeps_its_keys_and_types(demo):
 
     record("other", compile_program("opencl_known_work.c"))
     assert_has_shape(json.loads(xputrace("diff", "--format=json", "trace", "other").stdout), DIFF)
+
+
+def test_json_keeps_the_keys_that_no_kept_recording_has():
+    race = (scenario_program("faults_order.c"), "read_after_write", "faulty")
+    report = check_json("--enable=race", "--", *race, status=1)[0]
+    assert_has_shape(report, {"findings": [{"help": str}]})
+    record("trace", compile_program("opencl_giants.c"), "past_the_limits")
+    cut = next(call for call in calls("trace") if call["name"] == "clWaitForEvents")
+    assert_has_shape(cut, {"truncated": bool})
 
 
 def test_outputs_keep_their_default_names():
