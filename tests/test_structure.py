@@ -110,6 +110,13 @@ def test_every_word_of_the_vocabulary_is_both_said_and_heard():
     assert [word for _, word in words if not re.search(f"`{word}[`=]", manual)] == []
 
 
+def test_each_api_has_record_kinds_of_its_own():
+    """The generator sees one description at a time, so it cannot tell."""
+    hooks = [path.read_text() for path in ROOT.glob("api/*/hooks.api")]
+    places = {int(re.search(r"^hooks .*place=(\d+)", text, re.M)[1]) for text in hooks}
+    assert len(places) == len(hooks) and places <= set(range(7))
+
+
 @pytest.mark.parametrize("page", ["adding-a-rule.md", "adding-an-export.md"])
 def test_the_code_of_a_how_to_compiles(page):
     code = re.search(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]

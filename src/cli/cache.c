@@ -137,8 +137,7 @@ static void write_caches(const struct recording *own, const struct frame_filter 
 /* A job's launcher ends the other ranks once one has been killed, and must not wait for that. */
 static bool is_worth_it(const struct launch_page *page)
 {
-    return page->rank >= 0 && page->job[0] && !WIFSIGNALED(page->wait_status) &&
-           job_size() != 1;
+    return page->rank >= 0 && page->job[0] && !WIFSIGNALED(page->wait_status) && job_size() != 1;
 }
 
 void cache_leave(const struct recording *own, const struct frame_filter *frames)
