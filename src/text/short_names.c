@@ -49,11 +49,15 @@ static const char *add_word(struct text *text, const char *at)
 static char *tidy(const char *at, size_t levels)
 {
     struct text text = {0};
-    skip(&at, "void ");
     for (size_t depth = 0; *at;) {
-        if (skip(&at, "(anonymous namespace)::") || skip(&at, "::operator"))
+        if (skip(&at, "::operator()") && *at == '<') { /* of a generic lambda */
+            at = past_group(at, '<', '>');
+        } else if (!*at || skip(&at, "(anonymous namespace)::") || skip(&at, "::operator")) {
             continue;
-        if (*at == '(') {
+        } else if (*at == ' ' && !depth && (is_in_word(at[1]) || at[1] == '(')) {
+            text.size = 0; /* that was the return type */
+            at++;
+        } else if (*at == '(') {
             at = past_group(at, '(', ')');
             skip(&at, " const");
         } else if (*at == '<' && depth == levels) {
@@ -78,7 +82,23 @@ static int cut_length(const char *string, size_t length, size_t limit)
     return (int)length;
 }
 
-char *short_name(const char *name)
+/* A SYCL runtime wraps a kernel in a class of its own to round its range up. */
+static char *unwrapped(const char *name)
+{
+    const char *at = name;
+    if (skip(&at, "sycl::_V1::detail::RoundedRangeKernel<") && strchr(at, '<')) {
+        at = past_group(strchr(at, '<'), '<', '>'); /* the type of its index, then its dimensions */
+        at += strspn(at, ", 123");
+    } else if (!skip(&at, "sycl::_V1::detail::__pf_kernel_wrapper<")) {
+        return memory_string(name);
+    }
+    size_t length = strlen(at);
+    while (length && at[--length] != '>')
+        continue;
+    return length ? memory_copy(at, length - (at[length - 1] == ' ')) : memory_string(name);
+}
+
+static char *shorten(const char *name)
 {
     if (strlen(name) <= NAME_LIMIT && !strchr(name, '('))
         return memory_string(name);
@@ -92,6 +112,13 @@ char *short_name(const char *name)
     int length = cut_length(whole, strlen(whole), NAME_LIMIT);
     char *shortened = memory_format("%.*s%s", length, whole, whole[length] ? "..." : "");
     free(tidied);
+    return shortened;
+}
+
+char *short_name(const char *name)
+{
+    char *inner = unwrapped(name), *shortened = shorten(inner);
+    free(inner);
     return shortened;
 }
 

@@ -23,6 +23,14 @@ static void drops_what_says_least(void **state)
          "main::'lambda'::'lambda'"},
         {ELEMENTWISE("MulFunctor"),
          "elementwise_kernel<128, 2, gpu_kernel_impl_nocast<>::{lambda..."},
+        {"sycl::_V1::detail::RoundedRangeKernel<sycl::_V1::item<1, true>, 1, auto step(float)::"
+         "'lambda'(auto&)::operator()<sycl::_V1::handler>(auto&) "
+         "const::'lambda'(sycl::_V1::id<1>)>",
+         "step::'lambda'::'lambda'"},
+        {"sycl::_V1::detail::__pf_kernel_wrapper<Triad<float> >", "Triad<float>"},
+        {"sycl::_V1::detail::__pf_kernel_wrapper<", "sycl::_V1::detail::__pf_kernel_wrapper<"},
+        {"auto std::enable_if<true, void>::type sum<float>(int)::'lambda'()",
+         "sum<float>::'lambda'"},
         {"(", "("},
         {"f(<", "f"},
         {"", ""},
