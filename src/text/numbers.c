@@ -3,22 +3,62 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-enum { WORD = sizeof(uint64_t), TEN_TO_THE_WORD = 100000000 };
+#define TEN(front) front "0" front "1" front "2" front "3" front "4" front "5" front "6" front "7" front "8" front "9"
+#define HUNDRED(front) TEN(front "0") TEN(front "1") TEN(front "2") TEN(front "3") TEN(front "4") TEN(front "5") TEN(front "6") TEN(front "7") TEN(front "8") TEN(front "9")
 
+enum { WORD = sizeof(uint64_t), GROUP = 4, NUMBER_ROOM = 32 };
+
+/* Each number below 1000, from ".000" on. One more lets any be read from its middle. */
+static const char groups[] = HUNDRED(".0") HUNDRED(".1") HUNDRED(".2") HUNDRED(".3") HUNDRED(".4") HUNDRED(".5") HUNDRED(".6") HUNDRED(".7") HUNDRED(".8") HUNDRED(".9") ".000";
 static const char hex_digits[] = "0123456789abcdef";
 
-/* The eight digits of a number below 10^8, a byte each, with the first in the lowest. Each step
- * halves all parts of the word at once, and divides by multiplying. */
-static inline uint64_t decimal_word(uint32_t number)
+/* A group, but for its first `skipped` characters. These give the end of what they have put, and
+ * may write past it. */
+static inline char *put_group(char *at, uint64_t number, size_t skipped)
 {
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
-    return tens | (pairs - 10 * tens) << 8;
+    memcpy(at, groups + GROUP * number + skipped, GROUP);
+    return at + GROUP - skipped;
 }
 
-/* The same in base 16. */
+static inline char *put_small(char *at, uint64_t number)
+{
+    return put_group(at, number, 1 + (number < 100) + (number < 10));
+}
+
+static char *put_large(char *at, uint64_t number)
+{
+    uint64_t thousands = number / 1000, millions = number / 1000000;
+    if (!millions)
+        return put_group(put_small(at, thousands), number % 1000, 1);
+    at = millions < 1000 ? put_small(at, millions) : put_large(at, millions);
+    return put_group(put_group(at, thousands - 1000 * millions, 1), number % 1000, 1);
+}
+
+static inline char *put_number(char *at, uint64_t number)
+{
+    return number < 1000 ? put_small(at, number) : put_large(at, number);
+}
+
+void text_digits(struct text *text, uint64_t number)
+{
+    char *end = put_number(text_room(text, NUMBER_ROOM), number);
+    text->size = end - text->data;
+}
+
+void text_thousandths(struct text *text, uint64_t number)
+{
+    char *end = put_group(put_number(text_room(text, NUMBER_ROOM), number / 1000), number % 1000, 0);
+    text->size = end - text->data;
+}
+
+void text_millionths(struct text *text, uint64_t number)
+{
+    text_thousandths(text, number / 1000);
+    char *end = put_group(text_room(text, GROUP), number % 1000, 1);
+    text->size = end - text->data;
+}
+
+/* The eight digits of a number in base 16, a byte each, with the first in the lowest. */
 static inline uint64_t hex_word(uint32_t number)
 {
     uint64_t word = (number | (uint64_t)number << 16) & 0x0000ffff0000ffff;
@@ -38,34 +78,6 @@ static inline void add_digits(struct text *text, uint64_t digits, size_t least)
     memcpy(at, &characters, WORD);
 }
 
-__attribute__((noinline)) static void add_long_number(struct text *text, uint64_t number,
-                                                      size_t digits)
-{
-    text_padded(text, number / TEN_TO_THE_WORD, digits > WORD ? digits - WORD : 1);
-    add_digits(text, decimal_word(number % TEN_TO_THE_WORD), WORD);
-}
-
-void text_padded(struct text *text, uint64_t number, size_t digits)
-{
-    if (number >= TEN_TO_THE_WORD || digits > WORD)
-        add_long_number(text, number, digits);
-    else
-        add_digits(text, decimal_word(number), digits);
-}
-
-void text_fixed(struct text *text, uint64_t number, unsigned decimals)
-{
-    bool is_long = number >= TEN_TO_THE_WORD;
-    if (is_long)
-        text_unsigned(text, number / TEN_TO_THE_WORD);
-    uint64_t digits = decimal_word(number % TEN_TO_THE_WORD);
-    add_digits(text, digits, is_long ? WORD : decimals + 1);
-    /* The decimals are written again, a byte further on. */
-    uint64_t rest = (digits + EACH_BYTE('0')) >> 8 * (WORD - decimals) << 8 | '.';
-    memcpy(text_room(text, WORD) - decimals, &rest, WORD);
-    text->size++;
-}
-
 void text_hex(struct text *text, uint64_t number)
 {
     text_add(text, "0x");
@@ -82,11 +94,13 @@ void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t size)
 
 void text_count(struct text *text, uint64_t number)
 {
-    if (number >= 1000) {
-        text_count(text, number / 1000);
-        text_char(text, ',');
+    if (number < 1000) {
+        text_unsigned(text, number);
+        return;
     }
-    text_padded(text, number % 1000, number >= 1000 ? 3 : 1);
+    text_count(text, number / 1000);
+    text_char(text, ',');
+    text_bytes(text, groups + GROUP * (number % 1000) + 1, GROUP - 1);
 }
 
 /* One decimal below 100, unless it is a zero that `drop_zero` drops. */

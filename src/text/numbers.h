@@ -4,10 +4,12 @@
 
 #include "text/text.h"
 
-/* With zeros in front, up to `digits`, which is at least 1. */
-void text_padded(struct text *text, uint64_t number, size_t digits);
-/* "0.042" for 42 with three decimals. There are 1 to 7. */
-void text_fixed(struct text *text, uint64_t number, unsigned decimals);
+/* The part of text_unsigned that is not inline. */
+void text_digits(struct text *text, uint64_t number);
+/* "0.042" for 42 */
+void text_thousandths(struct text *text, uint64_t number);
+/* "0.000042" */
+void text_millionths(struct text *text, uint64_t number);
 /* "0x2a" */
 void text_hex(struct text *text, uint64_t number);
 /* Two digits for each byte. */
@@ -26,7 +28,7 @@ static inline void text_unsigned(struct text *text, uint64_t number)
     if (number < 10)
         text_char(text, (char)('0' + number));
     else
-        text_padded(text, number, 1);
+        text_digits(text, number);
 }
 
 static inline void text_signed(struct text *text, int64_t number)

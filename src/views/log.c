@@ -46,7 +46,7 @@ static inline void begin_line(struct log *log, const struct call *call, int64_t 
     struct text *out = log->view.options.out;
     const struct thread *thread = call->thread;
     text_colour(out, DIM);
-    text_fixed(out, time > 0 ? time / 1000 : 0, 6);
+    text_millionths(out, time > 0 ? time / 1000 : 0);
     text_phrase(out, memo_get(&log->tags, thread->process, make_tag, log));
     if (thread->tid != thread->process->control.pid) {
         text_add(out, "[tid ");

@@ -78,7 +78,7 @@ static void begin_event(struct chrome *chrome, char phase, const char *name, int
 static inline void write_time(struct text *out, const char *key, uint64_t nanoseconds)
 {
     text_add(out, key);
-    text_fixed(out, nanoseconds, 3);
+    text_thousandths(out, nanoseconds);
     /* A reader that multiplies and truncates would lose a nanosecond, and slices their nesting. */
     if ((uint64_t)((double)nanoseconds / 1000 * 1000) < nanoseconds)
         text_add(out, "01");
