@@ -77,6 +77,15 @@ const char *path_from_working_folder(const char *path)
                                                                                : path;
 }
 
+static void text_function(struct text *text, const char *name)
+{
+    char *shortened = strlen(name) > FUNCTION_NAME_LIMIT ? short_name(name) : NULL;
+    text_safe(text, shortened ? shortened : name);
+    free(shortened);
+    /* Python's <module> and <lambda> are no functions' names. */
+    text_add(text, name[0] == '<' ? "" : "()");
+}
+
 void text_frame(struct text *text, const struct frame *frame)
 {
     if (frame->file) {
@@ -90,8 +99,6 @@ void text_frame(struct text *text, const struct frame *frame)
         text_format(text, "%s%u", frame->file ? ":" : ", line ", frame->line);
     if (frame->function) {
         text_add(text, " in ");
-        text_safe_cut(text, frame->function, FUNCTION_NAME_LIMIT);
-        /* Python's <module> and <lambda> are no functions' names. */
-        text_add(text, frame->function[0] == '<' ? "" : "()");
+        text_function(text, frame->function);
     }
 }
