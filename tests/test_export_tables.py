@@ -68,6 +68,14 @@ def test_the_database_s_work_is_that_of_the_summary():
     assert select(database, "select max(bytes) from memory") == [(figures["memory"]["peak_bytes"],)]
 
 
+def test_the_database_has_allocations_in_order_of_making_also_those_never_freed():
+    lives = "select rowid, name, freed_by is null from allocations"
+    assert select(export("sqlite", recorded("faults")), lives) == [(1, "buffer#1", 1)]
+    database = export("sqlite", recorded("threads"))
+    makers = select(database, "select made_by from allocations")
+    assert makers == select(database, "select id from calls where name = 'clCreateBuffer'")
+
+
 def test_the_database_s_findings_are_those_of_check():
     recording = recorded("faults")
     query = """select rule, message, line, calls.name from findings join calls on begin_ns = time_ns

@@ -1,9 +1,11 @@
 """The filters, which every view takes. What one chooses is held against the unfiltered export."""
 
+import base64
 import json
 import re
 import sqlite3
 import tarfile
+import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -270,6 +272,17 @@ def test_every_export_has_only_the_chosen_calls(trace):
 
     assert list(Path(export("programs", trace, *filters)).iterdir()) == []
     assert len(list(Path(export("programs", trace, "--class", "build")).iterdir())) == 3
+
+
+def test_a_device_s_times_are_sums_over_the_processes_in_every_view(job):
+    (device,) = figures(job)["devices"]
+    alone = [figures(job, "--ranks", rank)["devices"][0] for rank in (0, 1, 5)]
+    for key in ("busy_ns", "idle_ns"):
+        assert device[key] == sum(each[key] for each in alone)
+    assert figures(job, "--function", "*")["devices"] == [device]
+    xputrace("report", "-o", "page.html", job)
+    packed = re.search(r'<script id="data"[^>]*>([^<]*)', Path("page.html").read_text())[1]
+    assert json.loads(zlib.decompress(base64.b64decode(packed)))["summary"]["devices"] == [device]
 
 
 def test_the_report_shows_what_was_chosen():

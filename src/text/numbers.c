@@ -3,13 +3,17 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-#define TEN(front) front "0" front "1" front "2" front "3" front "4" front "5" front "6" front "7" front "8" front "9"
-#define HUNDRED(front) TEN(front "0") TEN(front "1") TEN(front "2") TEN(front "3") TEN(front "4") TEN(front "5") TEN(front "6") TEN(front "7") TEN(front "8") TEN(front "9")
-
 enum { WORD = sizeof(uint64_t), GROUP = 4, NUMBER_ROOM = 32 };
 
-/* Each number below 1000, from ".000" on. One more lets any be read from its middle. */
-static const char groups[] = HUNDRED(".0") HUNDRED(".1") HUNDRED(".2") HUNDRED(".3") HUNDRED(".4") HUNDRED(".5") HUNDRED(".6") HUNDRED(".7") HUNDRED(".8") HUNDRED(".9") ".000";
+// clang-format off
+#define TEN(s) s "0" s "1" s "2" s "3" s "4" s "5" s "6" s "7" s "8" s "9"
+#define HUNDRED(s) TEN(s "0") TEN(s "1") TEN(s "2") TEN(s "3") TEN(s "4") \
+                   TEN(s "5") TEN(s "6") TEN(s "7") TEN(s "8") TEN(s "9")
+/* ".000.001" and so on to ".999", and one group more, so that any can be read from its middle. */
+static const char groups[] = HUNDRED(".0") HUNDRED(".1") HUNDRED(".2") HUNDRED(".3") HUNDRED(".4")
+                             HUNDRED(".5") HUNDRED(".6") HUNDRED(".7") HUNDRED(".8") HUNDRED(".9")
+                             ".000";
+// clang-format on
 static const char hex_digits[] = "0123456789abcdef";
 
 /* A group, but for its first `skipped` characters. These give the end of what they have put, and
@@ -47,15 +51,16 @@ void text_digits(struct text *text, uint64_t number)
 
 void text_thousandths(struct text *text, uint64_t number)
 {
-    char *end = put_group(put_number(text_room(text, NUMBER_ROOM), number / 1000), number % 1000, 0);
+    char *end =
+        put_group(put_number(text_room(text, NUMBER_ROOM), number / 1000), number % 1000, 0);
     text->size = end - text->data;
 }
 
 void text_millionths(struct text *text, uint64_t number)
 {
-    text_thousandths(text, number / 1000);
-    char *end = put_group(text_room(text, GROUP), number % 1000, 1);
-    text->size = end - text->data;
+    char *at = put_number(text_room(text, NUMBER_ROOM), number / 1000000);
+    at = put_group(put_group(at, number / 1000 % 1000, 0), number % 1000, 1);
+    text->size = at - text->data;
 }
 
 /* The eight digits of a number in base 16, a byte each, with the first in the lowest. */
@@ -69,7 +74,7 @@ static inline uint64_t hex_word(uint32_t number)
 }
 
 /* Leaves out the zeros in front, but for `least` digits, from 1 to 8. */
-static inline void add_digits(struct text *text, uint64_t digits, size_t least)
+static inline void add_hex_digits(struct text *text, uint64_t digits, size_t least)
 {
     unsigned zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD - least)) / 8;
     uint64_t characters = (digits + EACH_BYTE('0')) >> 8 * zeros;
@@ -82,8 +87,8 @@ void text_hex(struct text *text, uint64_t number)
 {
     text_add(text, "0x");
     if (number >> 32)
-        add_digits(text, hex_word(number >> 32), 1);
-    add_digits(text, hex_word(number), number >> 32 ? WORD : 1);
+        add_hex_digits(text, hex_word(number >> 32), 1);
+    add_hex_digits(text, hex_word(number), number >> 32 ? WORD : 1);
 }
 
 void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t size)
@@ -126,20 +131,14 @@ void text_size(struct text *text, uint64_t bytes)
     text_add(text, units[power - 1]);
 }
 
-void text_duration(struct text *text, uint64_t nanoseconds, const char *gap)
+void text_long_duration(struct text *text, uint64_t nanoseconds, const char *gap)
 {
-    uint64_t unit = nanoseconds < 1000        ? 1
-                    : nanoseconds < 999500    ? 1000
-                    : nanoseconds < 999500000 ? 1000000
-                                              : 1000000000;
-    if (unit == 1)
-        text_unsigned(text, nanoseconds);
-    else
-        text_scaled(text, nanoseconds, unit, false);
+    uint64_t unit = nanoseconds < 999500 ? 1000 : nanoseconds < 999500000 ? 1000000 : 1000000000;
+    text_scaled(text, nanoseconds, unit, false);
     if (*gap)
         text_add(text, gap);
     if (unit < 1000000000)
-        text_char(text, unit == 1 ? 'n' : unit == 1000 ? 'u' : 'm');
+        text_char(text, unit == 1000 ? 'u' : 'm');
     text_char(text, 's');
 }
 

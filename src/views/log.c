@@ -41,7 +41,8 @@ static void *make_tag(void *context, const void *key)
     return phrase_take(&tag);
 }
 
-static inline void begin_line(struct log *log, const struct call *call, int64_t time)
+__attribute__((always_inline)) static inline void begin_line(struct log *log,
+                                                             const struct call *call, int64_t time)
 {
     struct text *out = log->view.options.out;
     const struct thread *thread = call->thread;

@@ -123,7 +123,8 @@ static void log_decoded(struct value_printer *printer, const struct param_wordin
     log_value_as(printer, value, object);
 }
 
-static void log_params(struct value_printer *printer, const param_wordings *params)
+__attribute__((always_inline)) static inline void log_params(struct value_printer *printer,
+                                                             const param_wordings *params)
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
@@ -169,7 +170,8 @@ static void log_returned(struct value_printer *printer)
     }
 }
 
-static inline void log_result(struct value_printer *printer, const struct wording *wording)
+__attribute__((always_inline)) static inline void log_result(struct value_printer *printer,
+                                                             const struct wording *wording)
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;

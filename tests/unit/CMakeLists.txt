@@ -24,6 +24,7 @@ add_unit_test(demangle symbols)
 add_unit_test(frame_filter symbols)
 add_unit_test(region model)
 add_unit_test(short_names text)
+add_unit_test(text model)
 add_unit_test(coverage views)
 add_unit_test(number_map base)
 

@@ -34,8 +34,7 @@ struct packer {
         struct number_map
             lasting; /* the same, by the address of a text that lasts as long as the view */
     } names[NAME_KINDS];
-    ARRAY(Perfetto__Event__Annotation) annotations;
-    ARRAY(Perfetto__Event__Annotation *) pointers;
+    ARRAY(Perfetto__Event__Annotation *) annotations; /* as many as any event has had */
 };
 
 struct perfetto {
@@ -89,7 +88,7 @@ static void *find_id(void *context, const void *text)
     return (void *)(uintptr_t)name_id(table->packer, table->kind, text);
 }
 
-static uint64_t lasting_id(struct packer *packer, enum name_kind kind, const char *text)
+static inline uint64_t lasting_id(struct packer *packer, enum name_kind kind, const char *text)
 {
     struct name_table *table = &packer->names[kind];
     return (uintptr_t)memo_get(&table->lasting, text, find_id, table);
@@ -157,17 +156,17 @@ static void write_event(struct packer *packer, Perfetto__Event *event, int64_t t
 static void annotate(struct packer *packer, Perfetto__Event *event, const char *category,
                      const struct detail *details, size_t count, char *values)
 {
-    packer->annotations.count = packer->pointers.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        Perfetto__Event__Annotation annotation = PERFETTO__EVENT__ANNOTATION__INIT;
-        annotation.name_id = lasting_id(packer, NAME_ANNOTATION, details[i].name);
-        annotation.value = values + details[i].start;
-        ARRAY_PUSH(packer->annotations, annotation);
+    while (packer->annotations.count < count) {
+        ARRAY_PUSH(packer->annotations, NEW(Perfetto__Event__Annotation));
+        perfetto__event__annotation__init(ARRAY_LAST(packer->annotations));
     }
-    ARRAY_EACH(annotation, packer->annotations)
-        ARRAY_PUSH(packer->pointers, annotation);
-    event->annotations = packer->pointers.items;
-    event->n_annotations = packer->pointers.count;
+    for (size_t i = 0; i < count; i++) {
+        Perfetto__Event__Annotation *annotation = packer->annotations.items[i];
+        annotation->name_id = lasting_id(packer, NAME_ANNOTATION, details[i].name);
+        annotation->value = values + details[i].start;
+    }
+    event->annotations = packer->annotations.items;
+    event->n_annotations = count;
     event->has_category_id = true;
     event->category_id = lasting_id(packer, NAME_CATEGORY, category);
 }
@@ -269,8 +268,9 @@ static void perfetto_free(struct timeline_sink *sink)
         map_clear(&packer->names[kind].ids, NULL);
         number_map_clear(&packer->names[kind].lasting, NULL);
     }
+    ARRAY_EACH(annotation, packer->annotations)
+        free(*annotation);
     ARRAY_FREE(packer->annotations);
-    ARRAY_FREE(packer->pointers);
     text_free(&packer->out);
     free(packer);
     details_free(&perfetto->details);

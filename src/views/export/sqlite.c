@@ -184,12 +184,7 @@ static void begin_allocation(struct tables *tables, struct object *object, uint6
     *allocation = (struct allocation){++tables->allocation_rows, call, object->handle,
                                       object->memory.size, object->memory.kind};
     memcpy(allocation->name, name->data, name->size);
-    void **slot = map_slot_number(&tables->allocations, (uintptr_t)object);
-    /* The model forgot an earlier object at this address, at a gap or at its process's end. */
-    if (*slot)
-        write_allocation(tables, *slot, 0);
-    free(*slot);
-    *slot = allocation;
+    *map_slot_number(&tables->allocations, (uintptr_t)object) = allocation;
 }
 
 static void add_effects(struct timeline_sink *sink, const struct action *action, uint64_t call)
@@ -200,9 +195,14 @@ static void add_effects(struct timeline_sink *sink, const struct action *action,
     bool is_shown = !action->call->is_left_out;
     if (is_shown && action->work.count)
         add_submissions(tables, action, call);
-    ARRAY_EACH(made, action->made)
-        if (is_shown && object_is(*made, ROLE_MEMORY) && !(*made)->is_borrowed)
+    ARRAY_EACH(made, action->made) {
+        if (!object_is(*made, ROLE_MEMORY))
+            continue;
+        /* It may lie where an object was that the model forgot, and no call freed. */
+        end_allocation(tables, *made, 0);
+        if (is_shown && !(*made)->is_borrowed)
             begin_allocation(tables, *made, call);
+    }
     /* Also by a call that was left out, or the allocation would look leaked. */
     ARRAY_EACH(drop, action->drops)
         if (object_is(drop->object, ROLE_MEMORY) && drop->object->is_released)
