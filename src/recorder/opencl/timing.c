@@ -12,6 +12,7 @@ enum {
     BUCKETS = 1 << 14,
     DEVICE_LIMIT = 64,
     COMMANDS_PER_COLLECTION = 64,
+    BATCH_LIMIT = 16,
     /* Bounds on the work that one call of the program's does for events that may not be done. */
     OUT_OF_ORDER_MISSES = 8,
     OTHER_QUEUES = 8,
@@ -90,7 +91,7 @@ static void unlock(void)
     pthread_mutex_unlock(&watch->lock);
 }
 
-/* With the lock, as all that follows until `finish`. Others read the counter without it. */
+/* With the lock, as all that follows until `ask_time`. Others read the counter without it. */
 static uint32_t bump(uint32_t *counter, int by)
 {
     __atomic_store_n(counter, *counter + by, __ATOMIC_RELAXED);
@@ -159,29 +160,63 @@ static bool ask_time(uint64_t event, uint32_t name, uint64_t *time)
     return runtime.ask_time(event, name, sizeof *time, time, NULL) == CL_SUCCESS;
 }
 
-/* Ends the watch on a claimed event. */
-static void finish(struct watched *watched, bool has_run)
+/* What is kept of a claimed event when its watch ends. */
+struct outcome {
+    struct watched *watched;
+    bool has_times;
+    struct command_times times;
+    uint32_t thread;
+    uint64_t sequence, owned;
+};
+
+static void take_times(struct outcome *outcome, struct watched *watched, bool has_run)
 {
-    struct command_times times = {.entered = watched->entered, .returned = watched->returned};
-    bool has_times = has_run &&
-                     ask_time(watched->event, CL_PROFILING_COMMAND_START, &times.begin) &&
-                     ask_time(watched->event, CL_PROFILING_COMMAND_END, &times.end);
-    if (has_times && times.returned)
-        ask_time(watched->event, CL_PROFILING_COMMAND_QUEUED, &times.queued);
-    lock();
-    if (has_times)
-        opencl_clock_convert(clock_of(watched->device), &times);
+    struct command_times *times = &outcome->times;
+    *times = (struct command_times){.entered = watched->entered, .returned = watched->returned};
+    outcome->watched = watched;
+    outcome->has_times = has_run &&
+                         ask_time(watched->event, CL_PROFILING_COMMAND_START, &times->begin) &&
+                         ask_time(watched->event, CL_PROFILING_COMMAND_END, &times->end);
+    if (outcome->has_times && times->returned)
+        ask_time(watched->event, CL_PROFILING_COMMAND_QUEUED, &times->queued);
+}
+
+/* With the lock. */
+static void end_watch(struct outcome *outcome)
+{
+    struct watched *watched = outcome->watched;
+    if (outcome->has_times)
+        opencl_clock_convert(clock_of(watched->device), &outcome->times);
     stop_finding(watched);
-    uint64_t sequence = watched->sequence, owned = watched->is_owned ? watched->event : 0;
-    uint32_t thread = watched->thread;
+    outcome->thread = watched->thread;
+    outcome->sequence = watched->sequence;
+    outcome->owned = watched->is_owned ? watched->event : 0;
     watched->next = watch->spare;
     watch->spare = watched;
     bump(&watch->count, -1);
+}
+
+static void finish_all(struct outcome *outcomes, size_t count)
+{
+    if (!count)
+        return;
+    lock();
+    for (size_t i = 0; i < count; i++)
+        end_watch(&outcomes[i]);
     unlock();
-    if (has_times)
-        opencl_note_device_times(thread, sequence, times.begin, times.end);
-    if (owned)
-        runtime.release(owned);
+    for (const struct outcome *at = outcomes; at < outcomes + count; at++) {
+        if (at->has_times)
+            opencl_note_device_times(at->thread, at->sequence, at->times.begin, at->times.end);
+        if (at->owned)
+            runtime.release(at->owned);
+    }
+}
+
+static void finish(struct watched *watched, bool has_run)
+{
+    struct outcome outcome;
+    take_times(&outcome, watched, has_run);
+    finish_all(&outcome, 1);
 }
 
 static void finish_in_callback(uint64_t event, int32_t state, void *watched)
@@ -208,15 +243,9 @@ static void leave_to_callback(struct watched *watched)
     runtime.release(event);
 }
 
-/* Lets go of a claimed event, one way or another. False if it is back on its list. */
-static bool look_at(struct watched *watched)
+/* For a claimed event that is not known to be over. True if it is back on its list. */
+static bool put_back(struct watched *watched)
 {
-    int32_t state = -1;
-    runtime.ask(watched->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    if (state <= (int32_t)CL_COMPLETE) {
-        finish(watched, state == CL_COMPLETE);
-        return true;
-    }
     lock();
     bool is_lost = watched->is_lost;
     bool stays = !is_lost && __atomic_load_n(&watched->queue->references, __ATOMIC_RELAXED);
@@ -227,23 +256,46 @@ static bool look_at(struct watched *watched)
         finish(watched, false);
     else if (!stays)
         leave_to_callback(watched);
-    return !stays;
+    return stays;
 }
 
-/* The oldest first. On an out-of-order queue, one that is not done goes to the back. */
+/* Lets go of claimed events, which end in their order. False if one is back on its list. */
+static bool look_at(struct watched **batch, size_t count)
+{
+    struct outcome outcomes[BATCH_LIMIT];
+    size_t over = 0;
+    for (; over < count; over++) {
+        int32_t state = -1;
+        runtime.ask(batch[over]->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                    NULL);
+        if (state > (int32_t)CL_COMPLETE)
+            break;
+        take_times(&outcomes[over], batch[over], state == CL_COMPLETE);
+    }
+    bool is_any_back = false;
+    while (count > over)
+        is_any_back |= put_back(batch[--count]);
+    finish_all(outcomes, over);
+    return !is_any_back;
+}
+
+/* The oldest first. On an out-of-order queue, one that is not done goes to the back. On another
+ * they are taken in growing batches, since threads contend for the lock. */
 static void collect(struct known_queue *queue, uint32_t misses)
 {
     int saved = errno;
     misses = queue->is_out_of_order ? misses : 1;
-    for (uint32_t left = UINT32_MAX; left && misses; left--) {
+    for (uint32_t left = UINT32_MAX, size = 1; left && misses;) {
+        struct watched *batch[BATCH_LIMIT];
+        uint32_t count = 0;
         lock();
         left = left < queue->pending_count ? left : queue->pending_count;
-        struct watched *watched = left ? claim(TAILQ_FIRST(&queue->pending)) : NULL;
+        for (; left && count < size; left--)
+            batch[count++] = claim(TAILQ_FIRST(&queue->pending));
         queue->since_collection = 0;
         unlock();
-        if (!watched)
-            break;
-        misses -= !look_at(watched);
+        misses -= !look_at(batch, count);
+        size *= queue->is_out_of_order || size == BATCH_LIMIT ? 1 : 2;
     }
     errno = saved;
 }
@@ -275,7 +327,7 @@ static struct known_queue *collect_event(uint64_t event)
     struct known_queue *queue = watched ? watched->queue : NULL;
     unlock();
     if (watched)
-        look_at(watched);
+        look_at(&watched, 1);
     errno = saved;
     return queue;
 }
