@@ -18,6 +18,9 @@ enum { FORMAT_VERSION = 2 };
 #define TABLE_FILE "table"
 #define SEGMENT_SUFFIX ".segment"
 #define SEGMENT_NAME "%06u" SEGMENT_SUFFIX
+/* A whole segment that a thread, named by its id, is making ready. */
+#define DRAFT_SEGMENT_SUFFIX SEGMENT_SUFFIX ".draft"
+#define DRAFT_SEGMENT_NAME "%d" DRAFT_SEGMENT_SUFFIX
 /* A finished segment, compressed. Where both are there, they hold the same. */
 #define PACKED_SUFFIX ".packed"
 #define PACKED_NAME "%06u" PACKED_SUFFIX

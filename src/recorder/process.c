@@ -99,17 +99,27 @@ const char *process_path(const char *format, ...)
     return process->path;
 }
 
-bool process_want_spare(uint32_t segment)
+void process_want_spares(void)
 {
-    bool has_spare = false;
-    for (unsigned i = 0; segment && !has_spare && i < SPARE_COUNT; i++) {
-        snprintf(process->spare_path, sizeof process->spare_path, "%s/" SPARE_NAME, recording,
-                 launch_name, i);
-        has_spare = rename(process->spare_path, process_path(SEGMENT_NAME, segment)) == 0;
-    }
     __atomic_fetch_add(&launch->spare_wishes, 1, __ATOMIC_RELAXED);
     futex_wake(&launch->spare_wishes);
-    return has_spare;
+}
+
+bool process_take_spare(const char *path)
+{
+    for (unsigned i = 0; i < SPARE_COUNT; i++) {
+        snprintf(process->old_path, sizeof process->old_path, "%s/" SPARE_NAME, recording,
+                 launch_name, i);
+        if (rename(process->old_path, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool process_name_segment(int32_t tid, uint32_t segment)
+{
+    memcpy(process->old_path, process_path(DRAFT_SEGMENT_NAME, tid), sizeof process->old_path);
+    return rename(process->old_path, process_path(SEGMENT_NAME, segment)) == 0;
 }
 
 /* A pid keeps its number across exec, and is used again in a long job, so a count follows it. */

@@ -19,7 +19,7 @@ struct recorded_process {
     bool has_failed_attach;       /* and has told the launcher */
     uint64_t early_losses;        /* calls that were lost until then */
     char folder[PATH_MAX];
-    char path[PATH_MAX], spare_path[PATH_MAX]; /* threads may have small stacks */
+    char path[PATH_MAX], old_path[PATH_MAX]; /* threads may have small stacks */
 
     uint32_t threads;
     uint32_t segment;
@@ -70,9 +70,12 @@ void process_unlock(const struct guard *guard);
 
 /* With the lock: the path of a file in the process's folder, until the next call. */
 const char *process_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* With the lock: asks the launcher for spare segments. With a `segment`, it first gives a spare
- * that name, and returns whether there was one. */
-bool process_want_spare(uint32_t segment);
+/* Asks the launcher for spare segments. */
+void process_want_spares(void);
+/* With the lock: gives a spare segment this path. False if there is none. */
+bool process_take_spare(const char *path);
+/* With the lock: gives a thread's draft its number. */
+bool process_name_segment(int32_t tid, uint32_t segment);
 /* Keeps the errno value that explains the losses. */
 void process_note_fault(int cause);
 void process_count_loss(void);

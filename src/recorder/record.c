@@ -40,16 +40,22 @@ static void publish_annotation(struct record record, enum record_kind kind, uint
     record_publish(this_thread, record, kind);
 }
 
+static uint32_t number_stack(void *context, size_t depth, bool complete)
+{
+    struct table_stack *stack = context;
+    stack->complete = complete;
+    return table_stack(stack, depth);
+}
+
 uint32_t record_stack_now(void)
 {
     struct record record = begin_annotation();
     if (!record.start)
         return 0;
     struct table_stack stack;
-    bool complete;
-    size_t depth = unwind_stack(&this_thread->pages, stack.addresses, STACK_DEPTH_LIMIT, &complete);
-    stack.complete = complete;
-    uint32_t number = python_stack(table_stack(&stack, depth));
+    struct recorded_thread *thread = this_thread;
+    uint32_t number = python_stack(unwind_number(&thread->pages, thread->trails, stack.addresses,
+                                                 STACK_DEPTH_LIMIT, number_stack, &stack));
     publish_annotation(record, RECORD_STACK, number);
     return number;
 }

@@ -63,7 +63,7 @@ static void close_keeping_errno(int file)
 }
 
 /* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, which would kill the program. */
-static int open_to_grow(const char *path, size_t offset, size_t size)
+int storage_open(const char *path, size_t offset, size_t size)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) {
@@ -95,17 +95,29 @@ static void give_back(const char *path, int file, size_t offset)
 }
 
 /* Reserved first, so that a full disk is an error here and not SIGBUS at a later store. */
-static void *reserve_and_map(const char *path, size_t offset, size_t size, bool locked)
+static void *reserve_and_map(int file, size_t offset, size_t size)
 {
-    int file = open_to_grow(path, offset, size);
+    while ((errno = posix_fallocate(file, (off_t)offset, (off_t)size)) == EINTR)
+        continue;
+    return errno ? NULL : map(file, offset, size);
+}
+
+void *storage_map_opened(int file, size_t size)
+{
+    void *pages = reserve_and_map(file, 0, size);
+    close_keeping_errno(file);
+    return pages;
+}
+
+static void *open_and_map(const char *path, size_t offset, size_t size, bool locked)
+{
+    int file = storage_open(path, offset, size);
     if (file < 0)
         return NULL;
     /* A mapping keeps the open file, and with it the lock, after the descriptor is closed. */
     if (locked)
         flock(file, LOCK_EX);
-    while ((errno = posix_fallocate(file, (off_t)offset, (off_t)size)) == EINTR)
-        continue;
-    void *pages = errno ? NULL : map(file, offset, size);
+    void *pages = reserve_and_map(file, offset, size);
     if (!pages)
         give_back(path, file, offset);
     close_keeping_errno(file);
@@ -114,12 +126,12 @@ static void *reserve_and_map(const char *path, size_t offset, size_t size, bool 
 
 void *storage_map_new(const char *path, size_t offset, size_t size)
 {
-    return reserve_and_map(path, offset, size, false);
+    return open_and_map(path, offset, size, false);
 }
 
 void *storage_map_locked(const char *path, size_t size)
 {
-    void *pages = reserve_and_map(path, 0, size, true);
+    void *pages = open_and_map(path, 0, size, true);
     if (pages)
         madvise(pages, size, MADV_DONTFORK);
     return pages;
@@ -140,7 +152,7 @@ bool storage_write(const char *path, size_t offset, const struct iovec *parts, i
     size_t size = 0;
     for (int i = 0; i < count; i++)
         size += parts[i].iov_len;
-    int file = open_to_grow(path, offset, size);
+    int file = storage_open(path, offset, size);
     if (file < 0)
         return false;
     errno = ENOSPC; /* the cause of a short write, which sets none */

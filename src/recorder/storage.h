@@ -24,6 +24,10 @@ void *arena_allocate(struct arena *arena, size_t size);
 
 /* Makes the file if need be, reserves this part of it on the disk, and maps that part. */
 void *storage_map_new(const char *path, size_t offset, size_t size);
+/* The same in two steps, of which only the first needs the process's lock. It gives -1 on failure.
+ * The second closes the file, and leaves it to the caller to remove it on failure. */
+int storage_open(const char *path, size_t offset, size_t size);
+void *storage_map_opened(int file, size_t size);
 /* The same for a whole new file, on which an flock then stays until the process ends. */
 void *storage_map_locked(const char *path, size_t size);
 void *storage_map_existing(const char *path, size_t size);

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "unit.h"
 
@@ -226,6 +227,71 @@ static void survives_a_damaged_stack_and_keeps_errno(void **state)
     assert_int_equal(count_differences(), 0);
 }
 
+static struct trails trails;
+static size_t walks, recalls;
+
+/* Stands for the stack without its first frame, which is the call in `recall`. */
+static uint32_t number_frames(void *frames, size_t count, bool complete)
+{
+    walks++;
+    return hash_bytes(complete, (uintptr_t *)frames + 1, (count - 1) * sizeof(uintptr_t)) | 1;
+}
+
+static NOT_INLINED void recall(void)
+{
+    uint32_t number =
+        unwind_number(&pages, &trails, last.frames, CAPACITY, number_frames, last.frames);
+    last.count = unwind_stack(&pages, last.frames, CAPACITY, &last.complete);
+    assert_int_equal(number, number_frames(last.frames, last.count, last.complete));
+    walks--;
+    recalls++;
+}
+
+static void walks_a_known_stack_only_once(void **state)
+{
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob(FIXTURES "/frames-*.so", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        void *library;
+        call_back_function *call_back = load(found.gl_pathv[i], &library);
+        walks = recalls = 0;
+        while (recalls < 100)
+            call_back(recall);
+        assert_in_range(walks, 1, 10);
+    }
+    globfree(&found);
+}
+
+/* Each path is another stack of the same size. Padding moves the frames but not their sum, and
+ * leaves the words of earlier stacks lying in between. */
+static NOT_INLINED void descend(unsigned path, unsigned depth, size_t padding)
+{
+    static volatile int turns;
+    size_t own = depth ? (size_t)random() % (padding + 1) : padding;
+    char *volatile pad = alloca(16 * own);
+    (void)pad;
+    if (!depth) {
+        recall();
+        turns = 0;
+    } else if (path & 1) {
+        descend(path >> 1, depth - 1, padding - own);
+        turns = 1;
+    } else {
+        descend(path >> 1, depth - 1, padding - own);
+        turns += 2;
+    }
+}
+
+static void tells_stacks_with_the_same_start_apart(void **state)
+{
+    (void)state;
+    walks = recalls = 0;
+    for (int i = 0; i < 50000; i++)
+        descend(random(), 1 + i % 8, i % 7);
+    assert_in_range(walks, TRAIL_ROOM / sizeof(struct trail_step), recalls * 9 / 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +303,8 @@ int main(void)
         cmocka_unit_test(ends_at_code_without_tables),
         cmocka_unit_test(notices_another_library_at_the_same_address),
         cmocka_unit_test(survives_a_damaged_stack_and_keeps_errno),
+        cmocka_unit_test(walks_a_known_stack_only_once),
+        cmocka_unit_test(tells_stacks_with_the_same_start_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

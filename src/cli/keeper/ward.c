@@ -126,11 +126,25 @@ static void inspect(struct ward *ward, struct segment *segment)
         close(file);
 }
 
+/* A thread may have been making one ready when its process ended. */
+static void remove_drafts(const char *folder)
+{
+    file_names names = file_list(folder, DRAFT_SEGMENT_SUFFIX);
+    ARRAY_EACH(name, names) {
+        char *path = memory_format("%s/%s", folder, *name);
+        unlink(path);
+        free(path);
+    }
+    file_names_free(&names);
+}
+
 void ward_look(struct ward *ward)
 {
     if (ward->has_ended)
         return;
     ward->has_ended = !family_is_running(ward->process);
+    if (ward->has_ended)
+        remove_drafts(ward->process->folder);
     while (find_segment(ward))
         continue;
     ARRAY_EACH(segment, ward->segments)

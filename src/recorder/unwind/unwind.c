@@ -16,7 +16,19 @@ struct walk {
     struct registers start;
     uintptr_t *frames;
     size_t capacity, count;
+    struct trail *trail; /* NULL if none is wanted, or can be given */
+    uintptr_t fp_source; /* where the present frame pointer was read */
 };
+
+/* A frame's return address, its frame pointer, and a CFA that is saved there. */
+enum { STEPS_PER_FRAME = 3 };
+
+static inline void note(struct walk *walk, uintptr_t address, uintptr_t value)
+{
+    if (walk->trail)
+        walk->trail->steps[walk->trail->count++] =
+            (struct trail_step){(const uintptr_t *)address, value};
+}
 
 __attribute__((noinline, cold)) static struct rule learn_rule(uintptr_t return_address)
 {
@@ -46,8 +58,10 @@ __attribute__((no_sanitize_address)) static inline bool load(struct readable_pag
 }
 
 /* The interrupted code may be on another stack, so here alone the walk may go downwards. */
-static inline bool leave_signal_frame(struct readable_pages *pages, struct registers *frame)
+static inline bool leave_signal_frame(struct walk *walk, struct registers *frame)
 {
+    struct readable_pages *pages = walk->pages;
+    walk->trail = NULL;
     uintptr_t saved = frame->sp;
     if (!load(pages, saved + MACHINE_SIGNAL_PC, &frame->pc) ||
         !load(pages, saved + MACHINE_SIGNAL_SP, &frame->sp) ||
@@ -57,30 +71,49 @@ static inline bool leave_signal_frame(struct readable_pages *pages, struct regis
     return !MACHINE_HAS_LINK || load(pages, saved + MACHINE_SIGNAL_LINK, &frame->link);
 }
 
-static inline bool find_cfa(struct readable_pages *pages, const struct registers *frame,
-                            struct rule rule, uintptr_t *cfa)
+static inline bool follow(struct walk *walk, uintptr_t address, uintptr_t *value)
+{
+    if (!load(walk->pages, address, value))
+        return false;
+    note(walk, address, *value);
+    return true;
+}
+
+static inline bool find_cfa(struct walk *walk, const struct registers *frame, struct rule rule,
+                            uintptr_t *cfa)
 {
     *cfa = (rule.kind == RULE_CFA_FROM_SP ? frame->sp : frame->fp) + rule.cfa_offset;
-    if (RARELY(rule.kind == RULE_CFA_SAVED_AT_FP) && !load(pages, *cfa, cfa))
+    if (RARELY(rule.kind == RULE_CFA_SAVED_AT_FP) && !follow(walk, *cfa, cfa))
         return false;
     /* Only a function that has not saved its return address can do without stack. */
     return !RARELY(*cfa <= frame->sp) || (*cfa == frame->sp && frame->link);
 }
 
-static inline bool leave_frame(struct readable_pages *pages, struct registers *frame,
-                               struct rule rule)
+/* A lost frame pointer ends the walk only at a frame that needs it. */
+static inline uintptr_t find_fp(struct walk *walk, const struct registers *frame, struct rule rule,
+                                uintptr_t cfa)
 {
+    if (rule.fp_place == PLACE_UNCHANGED)
+        return frame->fp;
+    uintptr_t fp = 0, source = (rule.fp_place == PLACE_AT_CFA ? cfa : frame->fp) + rule.fp_offset;
+    bool is_saved = rule.fp_place == PLACE_AT_CFA || rule.fp_place == PLACE_AT_FP;
+    walk->fp_source = is_saved && load(walk->pages, source, &fp) ? source : 0;
+    return fp;
+}
+
+static inline bool leave_frame(struct walk *walk, struct registers *frame, struct rule rule)
+{
+    /* Code that needs no frame pointer keeps its own values there, which must not spoil a trail. */
+    if ((rule.kind != RULE_CFA_FROM_SP || rule.fp_place == PLACE_AT_FP) && walk->fp_source)
+        note(walk, walk->fp_source, frame->fp);
     uintptr_t cfa;
-    if (RARELY(rule.kind == RULE_UNKNOWN) || !find_cfa(pages, frame, rule, &cfa))
+    if (RARELY(rule.kind == RULE_UNKNOWN) || !find_cfa(walk, frame, rule, &cfa))
         return false;
     uintptr_t pc = frame->link;
     if (RARELY(rule.return_place != PLACE_AT_CFA) ? rule.return_place != PLACE_UNCHANGED
-                                                  : !load(pages, cfa + rule.return_offset, &pc))
+                                                  : !follow(walk, cfa + rule.return_offset, &pc))
         return false;
-    /* A lost frame pointer ends the walk only at a frame that needs it. */
-    uintptr_t fp = rule.fp_place == PLACE_UNCHANGED ? frame->fp : 0;
-    if (rule.fp_place == PLACE_AT_CFA || rule.fp_place == PLACE_AT_FP)
-        load(pages, (rule.fp_place == PLACE_AT_CFA ? cfa : frame->fp) + rule.fp_offset, &fp);
+    uintptr_t fp = find_fp(walk, frame, rule, cfa);
     *frame = (struct registers){.pc = machine_strip_signature(pc), .sp = cfa, .fp = fp};
     return frame->pc != 0;
 }
@@ -88,6 +121,10 @@ static inline bool leave_frame(struct readable_pages *pages, struct registers *f
 static enum walk_end walk_frames(struct walk *walk, bool trust_cache)
 {
     struct registers frame = walk->start;
+    /* That lies in the first frame, and so at the same place in each walk from the same start. */
+    walk->fp_source = (uintptr_t)&walk->start.fp;
+    if (walk->trail)
+        walk->trail->count = 0;
     for (size_t count = 0;; count++) {
         walk->count = count;
         struct rule rule;
@@ -97,8 +134,8 @@ static enum walk_end walk_frames(struct walk *walk, bool trust_cache)
             return WALK_COMPLETE;
         if (count == walk->capacity)
             return WALK_OUT_OF_ROOM;
-        if (RARELY(rule.kind == RULE_SIGNAL) ? !leave_signal_frame(walk->pages, &frame)
-                                             : !leave_frame(walk->pages, &frame, rule))
+        if (RARELY(rule.kind == RULE_SIGNAL) ? !leave_signal_frame(walk, &frame)
+                                             : !leave_frame(walk, &frame, rule))
             return WALK_DEAD_END;
         walk->frames[count] = frame.pc;
     }
@@ -126,14 +163,37 @@ static enum walk_end confirm_dead_end(struct walk *walk)
     return end;
 }
 
-/* Never inlined, even across files: the first frame that the walk leaves must be this one. */
+static enum walk_end run(struct walk *walk)
+{
+    enum walk_end end = walk_frames(walk, true);
+    return end == WALK_DEAD_END ? confirm_dead_end(walk) : end;
+}
+
+/* Neither is ever inlined, even across files: the first frame that a walk leaves must be its own. */
 __attribute__((noinline)) size_t unwind_stack(struct readable_pages *pages, uintptr_t *frames,
                                               size_t capacity, bool *complete)
 {
-    struct walk walk = {pages, machine_registers(), frames, capacity, 0};
-    enum walk_end end = walk_frames(&walk, true);
-    if (end == WALK_DEAD_END)
-        end = confirm_dead_end(&walk);
-    *complete = end == WALK_COMPLETE;
+    struct walk walk = {pages, machine_registers(), frames, .capacity = capacity};
+    *complete = run(&walk) == WALK_COMPLETE;
     return walk.count;
+}
+
+/* A sanitizer would move `walk` off the stack. */
+__attribute__((noinline, no_sanitize_address)) uint32_t
+unwind_number(struct readable_pages *pages, struct trails *trails, uintptr_t *frames,
+              size_t capacity, unwind_numberer *numberer, void *context)
+{
+    struct walk walk = {pages, machine_registers(), frames, .capacity = capacity};
+    /* A trail may read walk.start.fp, which the compiler cannot know. */
+    __asm__ volatile("" : : "r"(&walk) : "memory");
+    uint32_t number = trails_find(trails, walk.start.sp);
+    if (number)
+        return number;
+    walk.trail = trails_begin(trails, walk.start.sp, STEPS_PER_FRAME * capacity);
+    enum walk_end end = run(&walk);
+    number = numberer(context, walk.count, end == WALK_COMPLETE);
+    /* What ended a walk early is no part of its trail. */
+    if (number && walk.trail && end != WALK_DEAD_END)
+        trails_keep(trails, walk.trail, number);
+    return number;
 }
