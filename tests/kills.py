@@ -18,7 +18,15 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from support import TIMEOUT, XPUTRACE, compile_program, pocl_environment, started, xputrace
+from support import (
+    TIMEOUT,
+    XPUTRACE,
+    compile_program,
+    pocl_environment,
+    started,
+    wait_until,
+    xputrace,
+)
 
 COMMANDS = (
     ("record", "-o", "trace"),
@@ -45,16 +53,13 @@ def roles(progress):
     return [words[at : at + 3] for at in range(0, len(words), 3)]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline, "it hangs"
-        time.sleep(0.0002)
+# In seconds, so that a kill comes close to its moment.
+BRIEFLY = 0.0002
 
 
 def await_moment(moment, chance, progress, count):
     mark = {"start": 0, "middle": chance.randrange(count), "end": count}[moment]
-    wait_until(lambda: roles(progress)[0][2] >= mark)
+    wait_until(lambda: roles(progress)[0][2] >= mark, pause=BRIEFLY)
     time.sleep(0.1 * chance.random() ** 4 if moment != "middle" else 0)
 
 
@@ -68,7 +73,7 @@ def kill(victim, launcher):
         elif victim == "xputrace":
             launcher.kill()
         else:
-            wait_until(lambda: launcher.poll() is not None or children())
+            wait_until(lambda: launcher.poll() is not None or children(), pause=BRIEFLY)
             for child in children() if launcher.returncode is None else []:
                 os.kill(int(child), signal.SIGKILL)
 

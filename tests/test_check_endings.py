@@ -3,18 +3,17 @@
 import json
 import re
 import signal
-import time
 from pathlib import Path
 
 import pytest
 from checking import MIXED, check, check_json, fault_rules, faults, mixed, place, record_mixed
 from support import (
-    TIMEOUT,
     XPUTRACE,
     compile_program,
     line_of,
     pocl_environment,
     started,
+    wait_until,
 )
 
 COMMAND_CAP = 65536
@@ -54,13 +53,6 @@ def test_error_that_is_left_out_does_not_halt(option):
     assert faulty_call_ran()
 
 
-def await_condition(condition):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def test_stop_leaves_the_program_for_a_debugger():
     command = ("check", "--halt-on-error=stop", *mixed("fault_with_a_trace", "faulty"))
     told = Path("told")
@@ -69,9 +61,9 @@ def test_stop_leaves_the_program_for_a_debugger():
         started(XPUTRACE, *command, env=pocl_environment(), stderr=errors) as process,
     ):
         pid = int(process.stdout.readline())
-        await_condition(lambda: f"gdb -p {pid}" in told.read_text() or process.poll() is not None)
+        wait_until(lambda: f"gdb -p {pid}" in told.read_text() or process.poll() is not None)
         assert "error[use-after-free]" in told.read_text()
-        await_condition(lambda: "T (stopped)" in Path(f"/proc/{pid}/status").read_text())
+        wait_until(lambda: "T (stopped)" in Path(f"/proc/{pid}/status").read_text())
         assert not faulty_call_ran()
 
 

@@ -8,7 +8,6 @@ import resource
 import shutil
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -25,6 +24,7 @@ from support import (
     started,
     summary,
     tool,
+    wait_until,
     xputrace,
 )
 
@@ -98,10 +98,7 @@ def ranks_by_rule(*arguments, status=1):
 
 
 def await_files(*names):
-    deadline = time.monotonic() + TIMEOUT
-    while not all(Path(name).exists() for name in names):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    wait_until(lambda: all(Path(name).exists() for name in names))
 
 
 def test_ranks_write_one_recording_whose_summary_compares_them(job):

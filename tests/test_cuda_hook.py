@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from cuda_driver import (
 )
 from support import (
     ROOT,
-    TIMEOUT,
     XPUTRACE,
     calls,
     environment,
@@ -31,6 +29,7 @@ from support import (
     started,
     summary,
     tool,
+    wait_until,
     xputrace,
 )
 from test_rules import findings_of, outline, scenarios
@@ -216,9 +215,9 @@ def test_times_reach_the_recording_while_the_program_runs_and_survive_a_kill():
     command = (XPUTRACE, "record", "-o", "trace", "--", *work("waits_with_a_kernel_running"))
     with started(*command, env=cuda_environment()) as process:
         assert process.stdout.readline() == "launched\n"
-        deadline = time.monotonic() + TIMEOUT
-        while sum(line.get("name") == "device_time" for line in records("trace")) < 1000:
-            assert time.monotonic() < deadline
+        wait_until(
+            lambda: sum(line.get("name") == "device_time" for line in records("trace")) >= 1000
+        )
     assert kernel_times() == about(THOUSAND_LAUNCHES) | {"endless": (1, None)}
 
 

@@ -10,7 +10,6 @@ import termios
 from pathlib import Path
 
 import pytest
-from kills import wait_until
 from support import (
     TIMEOUT,
     XPUTRACE,
@@ -21,6 +20,7 @@ from support import (
     shell_status,
     started,
     tool,
+    wait_until,
 )
 
 CONTROL_C, CONTROL_Z = "\x03", "\x1a"

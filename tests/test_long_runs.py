@@ -23,6 +23,7 @@ from support import (
     run,
     started,
     summary,
+    wait_until,
     xputrace,
 )
 
@@ -59,13 +60,6 @@ def dropped_from(recording):
     return int(
         re.search(r"start of the run was dropped.*: ([\d,]+) calls", note)[1].replace(",", "")
     )
-
-
-def eventually(condition):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @contextmanager
@@ -117,7 +111,7 @@ def test_segments_are_packed_while_the_program_runs_and_a_follower_misses_nothin
     with running(program, "endless", MANY) as launcher:
         command = (XPUTRACE, "log", "--follow", "-o", "log", "trace")
         with started(*command) as follower:
-            eventually(lambda: len(files("trace", ".segment")) == 1)
+            wait_until(lambda: len(files("trace", ".segment")) == 1)
             launcher.terminate()
             assert follower.communicate(timeout=TIMEOUT)[1] == ""
     assert Path("log").read_text().count("  clGetPlatformInfo(") == marks_in("trace")
@@ -140,7 +134,7 @@ def test_a_daemon_keeps_the_segment_that_it_writes_to(program):
         assert launcher.wait(TIMEOUT) == 0
         assert len(files("trace", ".segment")) >= 1
         made = marks_made()
-        eventually(lambda: marks_made() > made + 100)
+        wait_until(lambda: marks_made() > made + 100)
         kill_all(launcher)
     assert marks_in("trace") >= made + 100
 
@@ -181,7 +175,7 @@ def test_max_size_holds_while_the_program_runs_and_after_a_kill(program):
     with running(
         program, "endless", 5 * MANY, options=["--max-size=8M", "--no-compress"]
     ) as launcher:
-        eventually(lambda: len(files("trace", ".segment")) <= 3)
+        wait_until(lambda: len(files("trace", ".segment")) <= 3)
         kill_all(launcher)
     assert "damaged" not in xputrace("summary", "trace").stderr
     assert marks_in("trace") > 0
@@ -206,7 +200,7 @@ def test_max_size_drops_old_processes_whole(program):
 def test_processes_that_are_dropped_while_a_view_reads_them_are_no_damage(program):
     script = f"echo ready; while :; do {program} marks {MANY}; done"
     with running("sh", "-c", script, options=["--max-size", "1M"]) as launcher:
-        eventually(lambda: "dropped" in xputrace("summary", "trace").stderr)
+        wait_until(lambda: "dropped" in xputrace("summary", "trace").stderr)
         for _ in range(6):
             assert "damaged" not in xputrace("log", "-o", "/dev/null", "trace").stderr
         kill_all(launcher)
@@ -243,7 +237,7 @@ def test_a_buffer_is_left_empty_and_has_all_processes_moved(program):
 
 def test_a_buffered_run_is_seen_as_running_and_what_a_kill_leaves_can_be_added(program):
     with running(program, "endless", MANY, options=BUFFERED) as launcher:
-        eventually(lambda: files("trace", ".packed") and files("trace", "control"))
+        wait_until(lambda: files("trace", ".packed") and files("trace", "control"))
         seen = xputrace("summary", "trace")
         assert ("still running" in seen.stdout, seen.stderr) == (True, "")
         assert "still being recorded" in record("trace", "true", status=125).stderr

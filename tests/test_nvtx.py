@@ -1,7 +1,5 @@
 """NVTX's ranges and marks, from a program that uses NVIDIA's own header."""
 
-from pathlib import Path
-
 import pytest
 from support import (
     CACHE,
@@ -13,7 +11,7 @@ from support import (
     record,
     records,
     run,
-    tool,
+    system_calls,
     xputrace,
 )
 
@@ -97,12 +95,10 @@ def test_each_library_has_its_own_copy_of_nvtx(program):
 
 
 def test_a_new_name_makes_no_system_call(program):
-    def system_calls(count):
-        strace = (tool("strace"), "--summary-only", "--summary-columns=calls", "--output=counted")
-        record(f"trace-{count}", *strace, program, "steps", count)
-        return int(Path("counted").read_text().split()[-2])
+    def cost(count):
+        return system_calls(f"trace-{count}", program, "steps", count)
 
-    assert system_calls(50_000) - system_calls(1) < 200
+    assert cost(50_000) - cost(1) < 200
     assert notes("trace-50000")[-2] == ("push", "step 49999", None)
 
 

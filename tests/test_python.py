@@ -15,7 +15,7 @@ from support import (
     missing,
     pocl_environment,
     record,
-    tool,
+    system_calls,
 )
 
 CALLS = PROGRAMS / "python_calls.py"
@@ -201,9 +201,7 @@ def test_a_baseline_holds_when_lines_move_but_not_for_a_new_function():
 
 
 def test_a_repeated_stack_makes_no_system_call():
-    def system_calls(count):
-        strace = (tool("strace"), "--summary-only", "--summary-columns=calls", "--output=counted")
-        record(f"trace-{count}", *strace, DEBIAN, CALLS, "repeat", count)
-        return int(Path("counted").read_text().split()[-2])
+    def cost(count):
+        return system_calls(f"trace-{count}", DEBIAN, CALLS, "repeat", count)
 
-    assert system_calls(20_000) - system_calls(1) < 1000
+    assert cost(20_000) - cost(1) < 1000

@@ -12,7 +12,6 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from kills import wait_until
 from support import (
     BUILD,
     PROGRAMS,
@@ -30,7 +29,9 @@ from support import (
     shell_status,
     started,
     summary,
+    system_calls,
     tool,
+    wait_until,
     xputrace,
 )
 
@@ -324,16 +325,15 @@ def test_the_recorder_exports_only_its_hooks():
     assert others == {"clGetLayerInfo", "clInitLayer", "xputrace_bind"}
 
 
-def system_calls(program, count):
-    strace = (tool("strace"), "--summary-only", "--summary-columns=calls", "--output=counted")
-    record(f"trace-{count}", *strace, program, "marks", count)
+def cost_of_marks(program, count):
+    cost = system_calls(f"trace-{count}", program, "marks", count)
     assert summary(f"trace-{count}")["processes"][0]["calls"] == count + 6
-    return int(Path("counted").read_text().split()[-2])
+    return cost
 
 
 def test_a_call_makes_no_system_call(program):
     """What is left is a handful for each chunk."""
-    assert system_calls(program, 500_000) - system_calls(program, 1) < 500
+    assert cost_of_marks(program, 500_000) - cost_of_marks(program, 1) < 500
 
 
 @pytest.mark.parametrize("command", ["record", "check"])

@@ -7,20 +7,19 @@ import shutil
 import signal
 import stat
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from checking import check_json, faults, place
 from support import (
     PROGRAMS,
-    TIMEOUT,
     XPUTRACE,
     line_of,
     pocl_environment,
     record,
     run,
     started,
+    wait_until,
     xputrace,
 )
 
@@ -118,13 +117,12 @@ def test_lines_are_stored_before_a_long_run_is_killed():
     build()
     command = (XPUTRACE, "record", "-o", "trace", "--", "sh", "-c", "./app; exec cat")
     with started(*command, env=pocl_environment(), stdin=subprocess.PIPE) as launcher:
-        deadline = time.monotonic() + TIMEOUT
-        while not any(
-            b"make_buffer" in gzip.decompress(lines.read_bytes())
-            for lines in Path("trace").glob("*.lines")
-        ):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        wait_until(
+            lambda: any(
+                b"make_buffer" in gzip.decompress(lines.read_bytes())
+                for lines in Path("trace").glob("*.lines")
+            )
+        )
         os.killpg(launcher.pid, signal.SIGKILL)
     os.remove("app")
     assert place(leaks("trace")[0]["location"]) == LEAK
