@@ -250,11 +250,14 @@ def test_without_cupti_all_else_works_and_the_reason_is_given(variables, reason)
     assert (faults(report), report["complete"]) == ([], True)
 
 
-@pytest.mark.parametrize("folder", ["lib64", "extras/CUPTI/lib64"])
-def test_cupti_is_found_in_cuda_home(folder):
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("CUDA_HOME", "lib64"), ("CUDA_HOME", "extras/CUPTI/lib64"), ("CUDA_PATH", "lib64")],
+)
+def test_cupti_is_found_in_cuda_home(name, folder):
     Path(folder).mkdir(parents=True)
     shutil.copy(cupti(), f"{folder}/libcupti.so.99")
-    variables = {"CUDA_HOME": Path.cwd(), "LD_LIBRARY_PATH": driver().parent}
+    variables = {name: Path.cwd(), "LD_LIBRARY_PATH": driver().parent}
     traced("timed_threads", TEST_DRIVER_VERSION=99000, **variables)
     assert kernel_times() == about(THOUSAND_LAUNCHES)
 

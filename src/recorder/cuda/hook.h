@@ -21,7 +21,8 @@ void cuda_note_loan(uint32_t status, uint64_t address_out, uint64_t size_out, bo
 void cuda_see_kernel(uint64_t *local, uint64_t kernel);
 struct record cuda_attach_arguments(struct record record, const uint64_t *local, unsigned owner,
                                     uint64_t params, uint64_t extra);
-enum node_form { NODE_WITHOUT_KERN, NODE_WITH_KERN, NODE_OF_ANY_TYPE };
+/* The description passes these as numbers. */
+enum node_form { NODE_WITHOUT_KERN = 0, NODE_WITH_KERN = 1, NODE_OF_ANY_TYPE = 2 };
 void cuda_see_node(uint64_t *local, uint64_t node, enum node_form form);
 struct record cuda_attach_node(struct record record, const uint64_t *local);
 struct record cuda_attach_ptx(struct record record, unsigned owner, uint64_t image);
