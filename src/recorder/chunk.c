@@ -77,15 +77,12 @@ static struct chunk_header *append_part(struct recorded_thread *thread, size_t s
     return chunk;
 }
 
-static void bring_in_pages(struct chunk_header *chunk, bool is_spare, struct chunk_header *last)
+static void bring_in_first_page(struct chunk_header *chunk, struct chunk_header *last)
 {
     madvise(chunk, SEGMENT_SIZE, MADV_HUGEPAGE);
     /* The first store may map 2 MiB, so the last chunk's pages go first. The file keeps them. */
     if (last && last->size == SEGMENT_SIZE)
         madvise(last, SEGMENT_SIZE, MADV_DONTNEED);
-    /* A spare's pages are there, and one call maps them for less than a fault on each. */
-    if (is_spare)
-        madvise(chunk, SEGMENT_SIZE, MADV_POPULATE_WRITE);
     chunk->size = SEGMENT_SIZE;
 }
 
@@ -95,14 +92,14 @@ static struct chunk_header *append_whole(struct recorded_thread *thread)
 {
     int32_t tid = own_tid();
     const char *draft = process_path(DRAFT_SEGMENT_NAME, tid);
-    bool is_spare = process_take_spare(draft);
+    thread->has_spare = process_take_spare(draft);
     process_want_spares();
     int file = storage_open(draft, 0, SEGMENT_SIZE);
 
     pthread_mutex_unlock(&process->lock);
     struct chunk_header *chunk = file < 0 ? NULL : storage_map_opened(file, SEGMENT_SIZE);
     if (chunk)
-        bring_in_pages(chunk, is_spare, thread->chunk);
+        bring_in_first_page(chunk, thread->chunk);
     pthread_mutex_lock(&process->lock);
 
     if (chunk && process_name_segment(tid, process->segment + 1)) {
@@ -128,6 +125,13 @@ struct chunk_header *chunk_take(struct recorded_thread *thread, size_t room)
         process_note_fault(errno);
     process_unlock(&guard);
     return chunk;
+}
+
+void chunk_populate(struct chunk_header *chunk)
+{
+    int saved = errno;
+    madvise(chunk, chunk->size, MADV_POPULATE_WRITE);
+    errno = saved;
 }
 
 void chunk_close(struct chunk_header *chunk, const uint8_t *end)

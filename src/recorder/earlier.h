@@ -8,7 +8,12 @@
 
 /* The `kind` of a note of earlier memory. */
 /* The descriptions rely on these numbers. */
-enum earlier_kind { EARLIER_DEVICE = 0, EARLIER_SHARED = 1, EARLIER_HOST = 2, EARLIER_REGISTERED = 3 };
+enum earlier_kind {
+    EARLIER_DEVICE = 0,
+    EARLIER_SHARED = 1,
+    EARLIER_HOST = 2,
+    EARLIER_REGISTERED = 3
+};
 
 /* Counts the places from which a reader may have to start anew. 0 while there is none. */
 extern uint32_t earlier_gaps;

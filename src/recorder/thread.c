@@ -39,6 +39,8 @@ void thread_set_base(struct recorded_thread *thread, uint64_t ticks)
 
 static uint8_t *enter_chunk(struct recorded_thread *thread, struct chunk_header *chunk)
 {
+    if (thread->has_spare)
+        chunk_populate(chunk);
     if (settings.launch->drops_start)
         earlier_tell_again();
     window_check_duration();

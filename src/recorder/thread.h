@@ -51,6 +51,7 @@ struct recorded_thread {
     uint32_t number, chunks;
     uint32_t losses;                               /* since it last had a chunk */
     struct record_count *folds[THREAD_FOLD_SLOTS]; /* fold.h; they lie in `chunk` */
+    bool has_spare; /* its newest chunk is a segment that the launcher made */
     void (*deferred)(void);
     /* What a hook last looked up. After a framework's own work each further page costs a miss. */
     struct thread_memo {
@@ -61,7 +62,7 @@ struct recorded_thread {
     struct polls polls;
     struct range_stack ranges[THREAD_RANGE_STACKS];
     uint64_t scratch[THREAD_SCRATCH_SIZE / 8]; /* for a hook's own state */
-    struct trails trails[]; /* one, in a thread's own */
+    struct trails trails[];                    /* one, in a thread's own */
 };
 
 /* Never NULL: before a thread's first call it is a shared one that has no room. */

@@ -169,7 +169,8 @@ static enum walk_end run(struct walk *walk)
     return end == WALK_DEAD_END ? confirm_dead_end(walk) : end;
 }
 
-/* Neither is ever inlined, even across files: the first frame that a walk leaves must be its own. */
+/* Neither is ever inlined, even across files: the first frame that a walk leaves must be its own.
+ */
 __attribute__((noinline)) size_t unwind_stack(struct readable_pages *pages, uintptr_t *frames,
                                               size_t capacity, bool *complete)
 {
