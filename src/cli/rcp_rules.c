@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/file.h"
-#include "base/list.h"
 #include "base/nearest.h"
 #include "rules/rule.h"
 
@@ -23,14 +22,6 @@ static const struct {
     {"HSARefTracker", ""},
     {"CLAPIRules", ""},
 };
-
-static uint64_t rules_named(const char *ids)
-{
-    uint64_t set = 0;
-    for (size_t i = 0; i < rule_count; i++)
-        set |= (uint64_t)list_contains(ids, ',', rules[i]->id) << i;
-    return set;
-}
 
 static bool read_line(char *line, uint64_t *disabled, struct error *error)
 {

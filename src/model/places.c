@@ -220,6 +220,12 @@ static char *name_callee(const struct place *place)
     return text_take(&text);
 }
 
+static uint64_t hash_frame(uint64_t hash, const struct frame *frame)
+{
+    return hash_mix(hash_text(hash_text(hash, frame->module), frame->file),
+                    frame->line ? frame->line : frame->offset);
+}
+
 /* Only the user's frames count: an unrolled loop, or two ways through a runtime, are one place. */
 static uint64_t hash_frames(const struct place *place)
 {
@@ -227,8 +233,7 @@ static uint64_t hash_frames(const struct place *place)
     bool has_own = first_of(place, FRAME_USER);
     ARRAY_EACH(frame, place->frames)
         if (frame->owner == FRAME_USER || !has_own)
-            hash = hash_mix(hash_text(hash_text(hash, frame->module), frame->file),
-                            frame->line ? frame->line : frame->offset);
+            hash = hash_frame(hash, frame);
     return hash;
 }
 
@@ -254,6 +259,16 @@ const struct place *places_find(struct places *places, struct process *process, 
             place->why_no_line = NULL;
     }
     return place;
+}
+
+uint64_t frame_line_hash(const struct frame *frame)
+{
+    return hash_frame(0, frame);
+}
+
+uint64_t place_line_hash(const struct place *place)
+{
+    return place->location ? frame_line_hash(place->location) : place->hash;
 }
 
 const char *place_written_call(const struct place *place, const struct function *function)

@@ -33,6 +33,10 @@ void places_forget(struct places *places);
 void places_free(struct places *places);
 const struct place *places_find(struct places *places, struct process *process, uint32_t stack,
                                 uint32_t site);
+/* Equal for the same source line or, without one, the same address. */
+uint64_t frame_line_hash(const struct frame *frame);
+/* Equal for the same `location`, whoever called it. */
+uint64_t place_line_hash(const struct place *place);
 /* What the user wrote in place of this function, or NULL. */
 const char *place_written_call(const struct place *place, const struct function *function);
 

@@ -76,7 +76,7 @@ const struct rule rule_alloc_churn = {
     .severity = SEVERITY_ADVICE,
     .summary = "the same allocation made and freed again and again",
     .explanation = "Allocating device memory is slow, and freeing it may wait for the device. It "
-                   "is reported when one place allocates, 10 times or more, the size that it last "
+                   "is reported when one line allocates, 10 times or more, the size that it last "
                    "had freed.",
     .wrong = "for (int step = 0; step < steps; step++) {\n"
              "    float *scratch = sycl::malloc_device<float>(n, queue);\n"

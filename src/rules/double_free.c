@@ -6,7 +6,7 @@ static void before(struct check *check, const struct action *action)
         struct object *object = drop->object;
         if (!object || object->handle != drop->address || !is_surely_dead(action, object))
             continue;
-        struct finding *finding = check_fault(check, action, false);
+        struct finding *finding = check_fault(check, action);
         if (!finding)
             return;
         struct text message = {0};

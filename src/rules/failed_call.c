@@ -58,7 +58,7 @@ static void after(struct check *check, const struct action *action)
     /* A higher API deals with a failure or raises it, except that it hands on a null allocation. */
     if (space_is_driven(action->space) && !action_does(action, VERB_ALLOCATES))
         return;
-    struct finding *finding = check_fault(check, action, false);
+    struct finding *finding = check_fault(check, action);
     if (!finding)
         return;
     if (call_excuse(call) == EXCUSE_BROKEN)

@@ -5,11 +5,21 @@
 
 const char *const severity_names[] = {"error", "warning", "advice"};
 
-struct finding_key finding_key(const struct finding *finding)
+static struct finding_key key_at(const struct finding *finding, uint64_t place)
 {
     const char *name = finding->function->name;
     return (struct finding_key){(uintptr_t)finding->rule, finding->is_warning,
-                                hash_bytes(finding->place->hash, name, strlen(name))};
+                                hash_bytes(place, name, strlen(name))};
+}
+
+struct finding_key finding_key(const struct finding *finding)
+{
+    return key_at(finding, finding->place->hash);
+}
+
+struct finding_key finding_line_key(const struct finding *finding)
+{
+    return key_at(finding, place_line_hash(finding->place));
 }
 
 static struct finding *copy_of(const struct finding *finding)

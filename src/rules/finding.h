@@ -33,7 +33,7 @@ struct finding {
     int64_t first_time;
     const struct process *process; /* of the first repeat */
     rank_list ranks;
-    double weight;   /* it is shown once this reaches 1 in a process */
+    double weight;   /* it is shown once those of its line add up to 1 in a process */
     bool is_warning; /* as reported; such are folded apart from the rule's others */
     bool is_suppressed, is_in_baseline;
     uint64_t fingerprint; /* the same after lines have moved */
@@ -47,6 +47,8 @@ struct finding_key {
 };
 
 struct finding_key finding_key(const struct finding *finding);
+/* Equal also where only the callers differ. */
+struct finding_key finding_line_key(const struct finding *finding);
 /* Adds the repeats of one finding to its like in a map by key, or else adds a copy of it. The order
  * of such additions does not matter. */
 void finding_fold(struct map *findings, const struct finding *finding);

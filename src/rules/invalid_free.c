@@ -67,7 +67,7 @@ static void before(struct check *check, const struct action *action)
     ARRAY_EACH(drop, action->drops) {
         struct text message = {0};
         bool is_invalid = !is_plainly_right(action, drop) && describe(&message, action, drop);
-        struct finding *finding = is_invalid ? check_fault(check, action, false) : NULL;
+        struct finding *finding = is_invalid ? check_fault(check, action) : NULL;
         if (finding && drop->object && !drop->object->is_released)
             finding_relate_birth(check, finding, drop->object);
         if (finding)

@@ -4,7 +4,7 @@
 
 /* Under a higher API, one leaked object keeps many that the runtime made for it. Only the first
  * rank that has any is the program's doing. */
-enum rank { RANK_OWN, RANK_EVENT, RANK_CACHED, RANKS };
+enum rank { RANK_BUFFER, RANK_OWN, RANK_EVENT, RANK_CACHED, RANKS };
 
 struct search {
     const struct check *check;
@@ -14,6 +14,8 @@ struct search {
 
 static enum rank rank_of(const struct object *object)
 {
+    if (object_is(object, ROLE_MEMORY))
+        return RANK_BUFFER;
     if (object_is(object, ROLE_EVENT))
         return RANK_EVENT;
     return object_is(object, ROLE_CONTEXT) || object_is(object, ROLE_PROGRAM) ||

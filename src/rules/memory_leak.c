@@ -17,6 +17,9 @@ static void report(struct check *check, struct object *object)
         text_size(&message, object->memory.size);
     }
     text_add(&message, object->memory.is_allocation ? " was never freed" : " was never released");
+    if (object->type->scoped && space_is_driven(object->space))
+        finding->help = memory_string("this is its first use, at which the runtime allocates it; a "
+                                      "copy of it was never destroyed");
     leak_finish(check, finding, object, &message);
 }
 

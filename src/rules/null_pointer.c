@@ -9,7 +9,7 @@ static void before(struct check *check, const struct action *action)
         struct finding *finding =
             is_argument ? check_report(check, (struct report){.origin = origin_of(action->call),
                                                               .is_warning = true})
-                        : check_fault(check, action, false);
+                        : check_fault(check, action);
         if (!finding)
             return;
         struct text message = text_deed(action, access);

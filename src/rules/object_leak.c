@@ -28,8 +28,8 @@ const struct rule rule_object_leak = {
     .summary = "an event, queue or other object that the program never released",
     .explanation = "A single context, queue, program or kernel from one place is only a warning, "
                    "since it does not grow with the run. SYCL objects that are left because the "
-                   "program called exit() do not count. Where a leaked SYCL queue keeps other "
-                   "objects alive, only the queue is shown.",
+                   "program called exit() do not count. Where a leaked SYCL buffer or queue keeps "
+                   "other objects alive, those are not shown.",
     .wrong = "cl_event done;\n"
              "clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);\n"
              "clWaitForEvents(1, &done);\n",

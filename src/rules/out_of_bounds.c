@@ -30,7 +30,7 @@ static void before(struct check *check, const struct action *action)
         struct access access = from_one_past_end(action, *each);
         if (!access.passes_end || access.object->is_released)
             continue;
-        struct finding *finding = check_fault(check, action, false);
+        struct finding *finding = check_fault(check, action);
         if (!finding)
             return;
         struct text message = text_deed(action, &access);

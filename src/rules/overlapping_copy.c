@@ -15,7 +15,7 @@ static void before(struct check *check, const struct action *action)
     if (!from || !to || from->passes_end || to->passes_end || !share_storage(from, to) ||
         !regions_overlap(&from->region, &to->region))
         return;
-    struct finding *finding = check_fault(check, action, false);
+    struct finding *finding = check_fault(check, action);
     if (!finding)
         return;
     struct text message = text_deed(action, from);

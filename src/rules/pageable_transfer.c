@@ -35,7 +35,7 @@ static void after(struct check *check, const struct action *action)
     struct finding *finding =
         check_report(check, (struct report){.origin = origin_of(action->call),
                                             .bytes = copy->bytes,
-                                            .time = action_time(action),
+                                            .time = action_copy_time(action),
                                             .weight = copy->bytes >= LARGE ? 1 : 1.0 / REPEATS});
     if (!finding)
         return;
@@ -54,7 +54,7 @@ const struct rule rule_pageable_transfer = {
     .summary = "large or repeated copies with host memory that is not pinned",
     .explanation = "A device with its own memory copies ordinary host memory through a staging "
                    "buffer, and cannot overlap that with the host's work. It is reported for one "
-                   "copy of 1 MiB, or 16 of 64 KiB, from one place. Host allocations and mapped "
+                   "copy of 1 MiB, or 16 of 64 KiB, from one line. Host allocations and mapped "
                    "buffers count as pinned.",
     .wrong = "std::vector<float> host(n);\n"
              "queue.memcpy(device, host.data(), bytes);\n",

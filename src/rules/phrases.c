@@ -36,7 +36,8 @@ void text_access(struct text *text, const struct access *access)
     if (access_is_kernels(access) || access->route == BY_FREE) {
         text_add(text, access->route == BY_FREE ? "frees " : "is given ");
         text_target(text, access);
-        if (access->route != BY_FREE)
+        /* Under a higher API the compiler has numbered what a lambda captures, not the user. */
+        if (access->route != BY_FREE && !(access->object && space_is_driven(access->object->space)))
             text_format(text, " %s argument %u", access->route == BY_VALUE ? "inside" : "as",
                         access->argument);
         return;
@@ -147,10 +148,33 @@ void finding_relate_earlier(struct check *check, struct finding *finding, const 
         finding_relate_birth(check, finding, conflict->later.object);
 }
 
-static char *missing_dependency(const struct command *earlier, const struct command *later)
+/* Its name or its manual says that it blocks, which holds only for some kinds of memory. */
+static bool seems_to_block(const struct command *command)
+{
+    const struct effect *enqueues = function_effect(command->origin.function, VERB_ENQUEUES);
+    return enqueues && enqueues->operands[KEY_STAGED] && enqueues->operands[KEY_BLOCKING];
+}
+
+static char *explain_early_return(const struct check *check, const struct command *earlier,
+                                  const struct command *later)
+{
+    struct text text = {0};
+    text_command_actor(check, &text, earlier);
+    text_add(&text, " may return before the device has the data, and ");
+    text_object(&text, later->queue);
+    text_add(&text, " does not follow ");
+    text_object(&text, earlier->queue);
+    text_add(&text, " by itself; first wait for the device, or give both commands to one queue");
+    return text_take(&text);
+}
+
+static char *missing_dependency(const struct check *check, const struct command *earlier,
+                                const struct command *later)
 {
     if (are_of_one_run(earlier, later))
         return memory_string("make this step depend on the earlier one");
+    if (earlier->queue != later->queue && seems_to_block(earlier))
+        return explain_early_return(check, earlier, later);
     struct text text = {0};
     text_add(&text, earlier->has_event
                         ? "make this command depend on the earlier one's event"
@@ -164,18 +188,22 @@ static char *missing_dependency(const struct command *earlier, const struct comm
 
 void report_conflict(struct check *check, const struct conflict *conflict)
 {
-    struct origin origin = origin_beside(conflict->later_command, conflict->earlier_command);
-    struct finding *finding = check_report(check, (struct report){.origin = origin});
+    const struct command *earlier = conflict->earlier_command, *later = conflict->later_command;
+    struct finding *finding =
+        check_report(check, (struct report){.origin = origin_beside(later, earlier)});
     if (!finding)
         return;
     struct text message = {0};
-    text_command(check, &message, conflict->later_command, &conflict->later);
+    text_command(check, &message, later, &conflict->later);
     text_add(&message, conflict->may_be_ordered ? ", and nothing that can be seen orders it after "
                                                 : ", and nothing orders it after ");
-    text_command_actor(check, &message, conflict->earlier_command);
+    if (earlier->kernel && earlier->kernel == later->kernel)
+        text_add(&message, "its own earlier launch");
+    else
+        text_command_actor(check, &message, earlier);
     text_add(&message, " on ");
-    text_object(&message, conflict->earlier_command->queue);
+    text_object(&message, earlier->queue);
     finding_relate_earlier(check, finding, "earlier", conflict);
-    finding->help = missing_dependency(conflict->earlier_command, conflict->later_command);
+    finding->help = missing_dependency(check, earlier, later);
     finding_say(finding, &message);
 }

@@ -57,6 +57,15 @@ static inline const struct work *action_copy(const struct action *action)
     return is_copy && action_succeeds(action) ? action->work.items : NULL;
 }
 
+/* A blocking copy also waits for the work before it, which no better copy would save. So no more
+ * counts than a slow bus would take, at a byte a nanosecond. */
+static inline uint64_t action_copy_time(const struct action *action)
+{
+    enum { LATENCY = 50 * 1000 };
+    uint64_t most = LATENCY + action_copy(action)->bytes;
+    return action_time(action) < most ? action_time(action) : most;
+}
+
 /* The range that the call itself reads or writes, or NULL. */
 static inline const struct access *action_range(const struct action *action, enum access_mode mode)
 {

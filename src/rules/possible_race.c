@@ -30,7 +30,7 @@ const struct rule rule_possible_race = {
     .explanation = "A tracer sees which memory a kernel is given, not what it does there. It "
                    "trusts read-only flags, const qualifiers and read accessors. Nor does it see "
                    "order that passes through callbacks, semaphores or another API. It is silent "
-                   "in a framework's memory pool.",
+                   "in a framework's memory pool. Arguments are counted from 0.",
     .wrong = "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"
              "copy_queue.memcpy(host, data, bytes);\n",
     .right = "sycl::event done = run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"

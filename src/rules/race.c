@@ -33,7 +33,8 @@ const struct rule rule_race = {
     .explanation = "Commands are ordered by an in-order queue, an event, a barrier, or a wait of "
                    "the host between them. The verdict does not depend on what the device happened"
                    " to do. A kernel counts when the other command writes all that its argument "
-                   "reaches; in a framework's memory pool, the first byte of that.",
+                   "reaches; in a framework's memory pool, the first byte of that. Arguments are "
+                   "counted from 0.",
     .wrong = "copy_queue.memcpy(data, host, bytes);\n"
              "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n",
     .right = "sycl::event copied = copy_queue.memcpy(data, host, bytes);\n"

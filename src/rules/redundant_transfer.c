@@ -82,7 +82,7 @@ static struct report cost_of(const struct action *action)
 {
     return (struct report){.origin = origin_of(action->call),
                            .bytes = action_copy(action)->bytes,
-                           .time = action_time(action)};
+                           .time = action_copy_time(action)};
 }
 
 /* The host cannot read it without a command. An image made on it could. */

@@ -79,7 +79,7 @@ static uint32_t site_line(const struct call *call)
     return table_read(call_table(call), call->site, TABLE_SITE, &site, sizeof site) ? site.line : 0;
 }
 
-struct finding *check_fault(struct check *check, const struct action *action, bool is_warning)
+struct finding *check_fault(struct check *check, const struct action *action)
 {
     const struct call *call = action->call;
     void **slot = map_slot_number(&checks_of(check->process)->explained, call->thread->number);
@@ -87,8 +87,7 @@ struct finding *check_fault(struct check *check, const struct action *action, bo
         *slot = NEW(struct explained);
     *(struct explained *)*slot = (struct explained){call->sequence, site_line(call)};
     check->checker->explaining_rules |= UINT64_C(1) << check->row;
-    return check_report(check,
-                        (struct report){.origin = origin_of(call), .is_warning = is_warning});
+    return check_report(check, (struct report){.origin = origin_of(call)});
 }
 
 bool check_is_explained(const struct check *check, const struct action *action)

@@ -47,6 +47,8 @@ extern const size_t rule_count;
 
 /* In any letter case. The error names the nearest id. */
 const struct rule *rule_find(const char *id, struct error *error);
+/* A bit for each row whose id is in the list, which has commas between. */
+uint64_t rules_named(const char *ids);
 
 struct report {
     struct origin origin;
@@ -62,7 +64,7 @@ struct report {
 struct finding *check_report(struct check *check, struct report report);
 /* check_report for a fault of this call. It also stands for the call's failure, so that a fault is
  * told once. */
-struct finding *check_fault(struct check *check, const struct action *action, bool is_warning);
+struct finding *check_fault(struct check *check, const struct action *action);
 /* Whether a finding already tells why this call, or this diagnostic, failed. */
 bool check_is_explained(const struct check *check, const struct action *action);
 

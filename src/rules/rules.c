@@ -1,6 +1,7 @@
 /* The table of rules. */
 #include <strings.h>
 
+#include "base/list.h"
 #include "base/nearest.h"
 #include "rules/rule.h"
 
@@ -53,4 +54,12 @@ const struct rule *rule_find(const char *id, struct error *error)
     }
     error_set(error, "there is no rule '%.100s'; the nearest is '%s'", id, nearest.word);
     return NULL;
+}
+
+uint64_t rules_named(const char *ids)
+{
+    uint64_t set = 0;
+    for (size_t i = 0; i < rule_count; i++)
+        set |= (uint64_t)list_contains(ids, ',', rules[i]->id) << i;
+    return set;
 }

@@ -11,7 +11,7 @@ static void before(struct check *check, const struct action *action)
     ARRAY_EACH(argument, kernel->kernel.arguments) {
         if (argument->kind != ARGUMENT_UNSET)
             continue;
-        struct finding *finding = check_fault(check, action, false);
+        struct finding *finding = check_fault(check, action);
         if (!finding)
             return;
         struct text message = {0};

@@ -31,7 +31,7 @@ __attribute__((noinline)) static bool report_access(struct check *check,
             access = &beneath;
         else if (!reaches_freed_memory(action, access))
             continue;
-        struct finding *finding = check_fault(check, action, false);
+        struct finding *finding = check_fault(check, action);
         if (finding) {
             struct text message = text_deed(action, access);
             text_format(&message, ", which was already %s",
@@ -59,7 +59,7 @@ __attribute__((noinline)) static void report_use(struct check *check, const stru
     ARRAY_EACH(use, action->uses) {
         if (!is_gone(action, use->object) || is_dropped(action, use->object))
             continue;
-        struct finding *finding = check_fault(check, action, false);
+        struct finding *finding = check_fault(check, action);
         if (!finding)
             return;
         struct text message = {0};

@@ -26,15 +26,27 @@ const char *verdict_lack(const struct process *process, enum need need)
                                                            : "was killed, or left by _exit or exec";
 }
 
+static double *weight_of_line(struct map *weights, const struct finding *finding)
+{
+    struct finding_key key = finding_line_key(finding);
+    void **slot = map_slot(weights, &key, sizeof key);
+    return *slot ? *slot : (*slot = NEW(double));
+}
+
 void verdict_fold(struct map *findings, const struct process_checks *checks)
 {
     /* Weights such as 1/10 do not add up to exactly 1. */
     const double enough = 0.999;
     const struct finding *finding;
+    struct map weights = {0};
+    MAP_EACH(finding, &checks->findings)
+        *weight_of_line(&weights, finding) += finding->weight;
     /* Damage, or a live run's losses, can come to light after a rule has begun. */
     MAP_EACH(finding, &checks->findings)
-        if (finding->weight >= enough && !lacks_calls(finding->process, finding->rule->needs))
+        if (*weight_of_line(&weights, finding) >= enough &&
+            !lacks_calls(finding->process, finding->rule->needs))
             finding_fold(findings, finding);
+    map_clear(&weights, free);
 }
 
 /* Lines and offsets are left out, since they move with every edit. */

@@ -51,7 +51,7 @@ static void before(struct check *check, const struct action *action)
         if (!describe(&fault, action, access))
             continue;
         struct finding *finding =
-            check_is_explained(check, action) ? NULL : check_fault(check, action, false);
+            check_is_explained(check, action) ? NULL : check_fault(check, action);
         if (finding) {
             struct text message = text_deed(action, access);
             text_bytes(&message, fault.data, fault.size);

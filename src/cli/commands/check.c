@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -16,13 +17,15 @@ static bool save_suppressions(const char *pattern, const struct verdict *verdict
     if (!path)
         return false;
     struct text out = text_to_file(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (out.file >= 0) {
+    bool saved = out.file >= 0;
+    if (saved) {
         findings_write_suppressions(&out, verdict);
         text_free(&out);
-        close(out.file);
+        saved = close(out.file) == 0 && !out.write_errno;
+        errno = out.write_errno ? out.write_errno : errno;
     }
-    bool saved =
-        (out.file >= 0 && !out.write_errno) || error_from_errno(error, "cannot write %s", path);
+    if (!saved)
+        error_from_errno(error, "cannot write %s", path);
     free(path);
     return saved;
 }
@@ -38,7 +41,8 @@ static void write_findings(struct source *source, const struct verdict *verdict)
         findings_write_sarif(&source->out, verdict, source->recording);
     else if (recording_calls(source->recording))
         findings_write_text(&source->out, verdict,
-                            (struct text_limits){.advice = options->shows_all ? 0 : ADVICE_SHOWN});
+                            (struct text_limits){.advice = options->shows_all ? 0 : ADVICE_SHOWN,
+                                                 .is_verbose = options->shows_all});
 }
 
 static int judge(const struct source *source, const struct verdict *verdict, struct error *error)

@@ -2,15 +2,31 @@
 #include "cli/gather.h"
 #include "views/completeness.h"
 #include "views/findings/findings.h"
+#include "views/findings/groups.h"
+#include "views/summary/bottleneck.h"
 
-enum { SCREEN_LINES = 40, LONG_FINDING_LINES = 10, ROWS_SHOWN = 3 };
+enum { SCREEN_LINES = 40, ROWS_SHOWN = 3, ADVICE_SHOWN = 3 };
+/* A blank one above the findings, and below them the rules that were skipped and the counts. */
+enum { FRAMING_LINES = 4 };
+/* Advice is left to `check` if the steady state takes this many times what it cost. */
+enum { NEGLIGIBLE = 1000 };
+
+static void text_for_shell(struct text *out, const char *word)
+{
+    const char *quote = strpbrk(word, " \t$&;|()<>*?[]{}!`'\"\\#~") ? "'" : "";
+    text_add(out, quote);
+    for (const char *end; (end = strchr(word, '\'')); word = end + 1) {
+        text_safe_bytes(out, word, end - word);
+        text_add(out, "'\\''");
+    }
+    text_safe(out, word);
+    text_add(out, quote);
+}
 
 static void suggest(struct text *out, const char *command, const char *folder, const char *what)
 {
-    const char *quote = strpbrk(folder, " \t$&;|()<>*?[]`\"\\#~") ? "'" : "";
-    text_format(out, "  xputrace %s %s", command, quote);
-    text_safe(out, folder);
-    text_add(out, quote);
+    text_format(out, "  xputrace %s ", command);
+    text_for_shell(out, folder);
     text_spaces(out, strlen("summary") - strlen(command));
     text_colour(out, DIM);
     text_format(out, "  # %s", what);
@@ -18,21 +34,30 @@ static void suggest(struct text *out, const char *command, const char *folder, c
     text_end_line(out);
 }
 
-/* The findings end with advice, the costliest first. */
-static void print_costliest_advice(struct text *out, const struct verdict *verdict)
+static void print_cost(struct text *out, const struct finding_group *advice)
 {
-    if (!verdict->counts[SEVERITY_ADVICE])
-        return;
-    const struct finding *finding =
-        verdict->findings.items[verdict->findings.count - verdict->counts[SEVERITY_ADVICE]];
+    const struct finding *finding = group_first(advice);
     text_format(out, "  costliest advice: %s, ", finding->rule->id);
-    text_duration(out, finding->time, " ");
+    text_duration(out, advice->time, " ");
     text_add(out, " of host time");
     if (finding->place->location) {
         text_add(out, " at ");
         text_frame(out, finding->place->location);
     }
     text_end_line(out);
+}
+
+static void print_costliest_advice(struct text *out, const struct verdict *verdict,
+                                   uint64_t least_cost)
+{
+    group_list groups = groups_of(verdict, true);
+    ARRAY_EACH(group, groups) {
+        if (group_first(group)->severity == SEVERITY_ADVICE && group->time >= least_cost) {
+            print_cost(out, group);
+            break;
+        }
+    }
+    groups_free(&groups);
 }
 
 static void print_next_steps(struct text *out, const char *folder, const struct verdict *verdict)
@@ -47,17 +72,18 @@ static void print_next_steps(struct text *out, const char *folder, const struct 
 }
 
 /* The findings come first, and get the lines that the rest leaves. */
-static void print_screen(struct source *source, struct view *summary, const struct verdict *verdict)
+static void print_screen(struct source *source, struct summary *summary,
+                         const struct verdict *verdict)
 {
-    struct text *rest = summary->options.out;
-    summary->finish(summary, source->recording);
-    print_costliest_advice(rest, verdict);
+    struct text *rest = summary->view.options.out;
+    summary->view.finish(&summary->view, source->recording);
+    struct text_limits limits = {.advice = ADVICE_SHOWN, .least_cost = budget_steady_time(&summary->budget) / NEGLIGIBLE};
+    print_costliest_advice(rest, verdict, limits.least_cost);
     print_next_steps(rest, path_from_working_folder(source->launcher.folder), verdict);
-    size_t lines = SCREEN_LINES - LONG_FINDING_LINES;
-    for (size_t i = 0; i < rest->size; i++)
-        lines -= rest->data[i] == '\n' && lines > 1;
+    size_t taken = lines_in(rest) + FRAMING_LINES;
+    limits.lines = taken < SCREEN_LINES ? SCREEN_LINES - taken : 1;
     text_end_line(&source->out);
-    findings_write_text(&source->out, verdict, (struct text_limits){.lines = lines});
+    findings_write_text(&source->out, verdict, limits);
     text_bytes(&source->out, rest->data, rest->size);
 }
 
@@ -83,7 +109,7 @@ static int run(struct options *options, enum view_format format, struct error *e
         struct gathering gathering = {0};
         gather(&gathering, &source, checker, summary);
         if (recording_calls(source.recording))
-            print_screen(&source, &summary->view, checker_verdict(checker));
+            print_screen(&source, summary, checker_verdict(checker));
         summary->view.free(&summary->view);
         gathering_free(&gathering);
         text_free(&rest);

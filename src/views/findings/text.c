@@ -3,21 +3,46 @@
 
 #include "format/recording.h"
 #include "views/findings/findings.h"
+#include "views/findings/groups.h"
 
-enum { CALLER_LIMIT = 4, LOG_LINE_LIMIT = 30, SOURCE_COLUMNS = 120, ROLE_WIDTH = 14 };
+enum {
+    CALLER_LIMIT = 4,
+    OTHER_CALLER_LIMIT = 8,
+    LOG_LINE_LIMIT = 30,
+    SOURCE_COLUMNS = 120,
+    ROLE_WIDTH = 14,
+};
 
 static const enum colour colours[] = {RED, YELLOW, BLUE};
 
-char *finding_message(const struct finding *finding)
+/* What --stacks would have given the finding a place; NULL if it lacks no stack. */
+static const char *wanted_stacks(const struct finding *finding)
 {
     /* Of an imported trace, the message already says which call it was. */
-    bool is_imported = finding->process->recording->imported_into;
-    bool lacks_stack = !is_imported && !finding->place->has_stack && !finding->place->location;
-    bool needs_all = !(finding->function->meaning->verbs & ~(VERB_BIT(PROBES) | VERB_BIT(POLLS)));
-    return memory_format("%s%s", finding->message,
-                         !lacks_stack ? ""
-                         : needs_all  ? " (no stack was taken; --stacks=all takes one)"
-                                      : " (no stack was taken; --stacks=commands takes one)");
+    if (finding->process->recording->imported_into || finding->place->has_stack ||
+        finding->place->location)
+        return NULL;
+    return finding->function->meaning->verbs & ~(VERB_BIT(PROBES) | VERB_BIT(POLLS)) ? "commands"
+                                                                                     : "all";
+}
+
+char *finding_message(const struct finding *finding)
+{
+    const char *stacks = wanted_stacks(finding);
+    return stacks ? memory_format("%s (no stack was taken; --stacks=%s takes one)",
+                                  finding->message, stacks)
+                  : memory_string(finding->message);
+}
+
+/* `said` holds the hints that were given, so that none is given twice. */
+static bool is_news(struct map *said, const char *hint)
+{
+    if (!hint)
+        return false;
+    void **slot = map_slot_string(said, hint);
+    bool is_new = !*slot;
+    *slot = said;
+    return is_new;
 }
 
 static void print_source(struct text *out, const struct place *place)
@@ -31,6 +56,14 @@ static void print_source(struct text *out, const struct place *place)
     text_end_line(out);
 }
 
+size_t lines_in(const struct text *text)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < text->size; i++)
+        lines += text->data[i] == '\n';
+    return lines;
+}
+
 static void print_label(struct text *out, const char *role, const char *word)
 {
     size_t length = strlen(role) + strlen(word);
@@ -38,30 +71,80 @@ static void print_label(struct text *out, const char *role, const char *word)
     text_spaces(out, length < ROLE_WIDTH ? ROLE_WIDTH - length : 1);
 }
 
-static void print_place(struct text *out, const struct finding *finding)
+/* The next frame outwards that is worth showing, or NULL. */
+static const struct frame *caller_of(const struct place *place, const struct frame *frame)
+{
+    while (frame && ++frame < place->frames.items + place->frames.count)
+        if (frame->owner == FRAME_USER && (frame->function || frame->line))
+            return frame;
+    return NULL;
+}
+
+static void print_place(struct text *out, const struct finding *finding, struct map *said)
 {
     const struct place *place = finding->place;
     text_colour(out, BLUE);
     text_add(out, "  --> ");
     text_colour(out, PLAIN);
-    if (!place->location) {
-        text_format(out, "a call of %s\n", finding->function->name);
-        return;
-    }
-    text_frame(out, place->location);
-    if (!place->location->line && place->why_no_line)
+    if (place->location)
+        text_frame(out, place->location);
+    else
+        text_format(out, "a call of %s", finding->function->name);
+    if (is_news(said, wanted_stacks(finding)))
+        text_format(out, " (no stack was taken; record again with --stacks=%s)",
+                    wanted_stacks(finding));
+    if (place->location && !place->location->line && is_news(said, place->why_no_line))
         text_format(out, " (%s)", place->why_no_line);
     text_end_line(out);
     print_source(out, place);
-    size_t callers = 0;
-    ARRAY_EACH(frame, place->frames) {
-        if (frame <= place->location || frame->owner != FRAME_USER ||
-            (!frame->function && !frame->line) || callers++ >= CALLER_LIMIT)
-            continue;
+    const struct frame *frame = place->location;
+    for (size_t i = 0; i < CALLER_LIMIT && (frame = caller_of(place, frame)); i++) {
         print_label(out, "called", " from");
         text_frame(out, frame);
         text_end_line(out);
     }
+}
+
+/* The innermost caller of `own` that is not that of `other`; NULL if they have the same. */
+static const struct frame *parting_caller(const struct place *own, const struct place *other)
+{
+    const struct frame *a = own->location, *b = other->location;
+    while (a && b && frame_line_hash(a) == frame_line_hash(b)) {
+        a = caller_of(own, a);
+        b = caller_of(other, b);
+    }
+    return a;
+}
+
+static void print_other_caller(struct text *out, const struct frame *caller,
+                               const struct finding *finding, const struct finding *first)
+{
+    print_label(out, "also", " from");
+    text_frame(out, caller);
+    if (finding->severity != SEVERITY_ADVICE && strcmp(finding->message, first->message) != 0)
+        text_format(out, ": %s", finding->message);
+    text_end_line(out);
+}
+
+static void print_other_callers(struct text *out, const struct finding_group *group)
+{
+    const struct finding *first = group_first(group);
+    struct map callers = {0};
+    ARRAY_EACH(member, group->members) {
+        const struct frame *caller = parting_caller((*member)->place, first->place);
+        void **slot = caller ? map_slot_number(&callers, frame_line_hash(caller)) : NULL;
+        if (!slot || *slot)
+            continue;
+        *slot = *member;
+        if (map_count(&callers) <= OTHER_CALLER_LIMIT)
+            print_other_caller(out, caller, *member, first);
+    }
+    if (map_count(&callers) > OTHER_CALLER_LIMIT) {
+        print_label(out, "also", " from");
+        text_format(out, "%zu more, with `check --verbose`\n",
+                    map_count(&callers) - OTHER_CALLER_LIMIT);
+    }
+    map_clear(&callers, NULL);
 }
 
 static void print_related(struct text *out, const struct related *related)
@@ -90,54 +173,105 @@ static void print_log(struct text *out, const char *log)
     }
 }
 
-static void print_tally(struct text *out, const struct finding *finding)
+static void text_repeats(struct text *out, const struct finding_group *group, bool is_advice)
 {
-    bool is_advice = finding->severity == SEVERITY_ADVICE;
+    text_add(out, is_advice ? "cost " : "seen ");
+    text_count(out, group->count);
+    text_format(out, " %s%s", is_advice ? "call" : "time", plural(group->count));
+    if (group->bytes) {
+        text_add(out, ", ");
+        text_size(out, group->bytes);
+    }
+    /* A call that is judged before it has returned has no time yet. */
+    if (is_advice && group->time) {
+        text_add(out, ", ");
+        text_duration(out, group->time, " ");
+    }
+}
+
+static void print_tally(struct text *out, const struct finding_group *group, struct map *said)
+{
+    const char *rule = group_first(group)->rule->id;
+    bool is_advice = group_first(group)->severity == SEVERITY_ADVICE;
+    bool counts = is_advice || group->count > 1, explains = is_news(said, rule);
+    if (!counts && !explains)
+        return;
     text_colour(out, DIM);
     text_add(out, "  ");
-    if (is_advice || finding->count > 1) {
-        text_add(out, is_advice ? "cost " : "seen ");
-        text_count(out, finding->count);
-        text_format(out, " %s%s", is_advice ? "call" : "time", plural(finding->count));
-        if (finding->bytes) {
-            text_add(out, ", ");
-            text_size(out, finding->bytes);
-        }
-        if (is_advice) {
-            text_add(out, ", ");
-            text_duration(out, finding->time, " ");
-        }
-        text_add(out, "; ");
-    }
-    text_format(out, "`xputrace rules %s` explains", finding->rule->id);
+    if (counts)
+        text_repeats(out, group, is_advice);
+    if (explains)
+        text_format(out, "%s`xputrace rules %s` explains", counts ? "; " : "", rule);
     text_colour(out, PLAIN);
     text_end_line(out);
 }
 
-static void print_finding(struct text *out, const struct finding *finding)
+static void text_headline(struct text *out, const struct finding *finding)
 {
-    char *message = finding_message(finding);
     text_colour(out, colours[finding->severity]);
     text_format(out, "%s[%s]", severity_names[finding->severity], finding->rule->id);
     text_colour(out, PLAIN);
     text_colour(out, BOLD);
-    text_format(out, ": %s", message);
+    text_format(out, ": %s", finding->message);
     text_colour(out, PLAIN);
+}
+
+static void print_group(struct text *out, const struct finding_group *group, struct map *said)
+{
+    const struct finding *finding = group_first(group);
+    text_headline(out, finding);
     text_end_line(out);
-    free(message);
-    print_place(out, finding);
+    print_place(out, finding, said);
+    print_other_callers(out, group);
     ARRAY_EACH(related, finding->related)
         print_related(out, related);
-    if (finding->ranks.count) {
+    if (group->ranks.count) {
         text_add(out, "  on ");
-        text_ranks(out, &finding->ranks);
+        text_ranks(out, &group->ranks);
         text_end_line(out);
     }
     if (finding->log)
         print_log(out, finding->log);
     if (finding->help)
         text_format(out, "  help: %s\n", finding->help);
-    print_tally(out, finding);
+    print_tally(out, group, said);
+    text_end_line(out);
+}
+
+static void print_briefly(struct text *out, const struct finding *finding)
+{
+    text_headline(out, finding);
+    if (finding->place->location) {
+        text_add(out, "  at ");
+        text_frame(out, finding->place->location);
+    }
+    text_end_line(out);
+}
+
+/* Whole groups, while each later fault can still have a line. Returns how many it has shown. */
+static size_t print_groups(struct text *out, const struct finding_group *groups, size_t count,
+                           size_t room)
+{
+    struct map said = {0};
+    size_t shown = 0, lines = 0, faults = 0;
+    while (faults < count && group_first(&groups[faults])->severity != SEVERITY_ADVICE)
+        faults++;
+    for (; shown < count; shown++) {
+        struct text block = {.has_colour = out->has_colour};
+        print_group(&block, &groups[shown], &said);
+        size_t after = lines + lines_in(&block);
+        bool fits = !shown || after + (shown < faults ? faults - shown - 1 : 0) <= room;
+        if (fits)
+            text_bytes(out, block.data, block.size);
+        text_free(&block);
+        if (!fits)
+            break;
+        lines = after;
+    }
+    for (; shown < count && lines < room; lines++)
+        print_briefly(out, group_first(&groups[shown++]));
+    map_clear(&said, NULL);
+    return shown;
 }
 
 /* Rules that were skipped for one reason share a line. */
@@ -183,20 +317,28 @@ static void print_counts(struct text *out, const struct verdict *verdict, size_t
     text_end_line(out);
 }
 
+/* Advice comes last, and the cheapest last of that. */
+static size_t count_wanted(const group_list *groups, struct text_limits limits)
+{
+    size_t count = 0, advice = 0;
+    for (; count < groups->count; count++) {
+        const struct finding_group *group = &groups->items[count];
+        if (group_first(group)->severity == SEVERITY_ADVICE &&
+            (group->time < limits.least_cost || (limits.advice && ++advice > limits.advice)))
+            break;
+    }
+    return count;
+}
+
 void findings_write_text(struct text *out, const struct verdict *verdict, struct text_limits limits)
 {
-    size_t shown = 0, count = verdict->findings.count, advice = verdict->counts[SEVERITY_ADVICE];
-    if (limits.advice && advice > limits.advice)
-        count -= advice - limits.advice;
-    for (size_t lines = 0; shown < count && (!limits.lines || lines < limits.lines); shown++) {
-        struct text finding = {.has_colour = out->has_colour};
-        print_finding(&finding, verdict->findings.items[shown]);
-        for (size_t i = 0; i < finding.size; i++)
-            lines += finding.data[i] == '\n';
-        text_bytes(out, finding.data, finding.size);
-        text_end_line(out);
-        text_free(&finding);
-    }
+    group_list groups = groups_of(verdict, !limits.is_verbose);
+    size_t count = print_groups(out, groups.items, count_wanted(&groups, limits),
+                                limits.lines ? limits.lines : SIZE_MAX);
+    size_t shown = 0;
+    for (size_t i = 0; i < count; i++)
+        shown += groups.items[i].members.count;
+    groups_free(&groups);
     print_skipped(out, verdict);
     print_counts(out, verdict, shown, limits.lines ? "" : " without --verbose");
 }
