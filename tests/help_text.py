@@ -22,7 +22,8 @@ def help_of(command):
 
 def options(command):
     """The long ones; none for a command that has another tool's."""
-    return re.findall(r"^  (?:-\w, |    )(--[\w-]+)", section(help_of(command), "Options"), re.M)
+    listed = help_of(command).partition("\nOptions:")[2].partition("\nExamples:")[0]
+    return re.findall(r"^  (?:-\w, |    )(--[\w-]+)", listed, re.M)
 
 
 def formats(command):

@@ -14,6 +14,8 @@ struct option_row {
     bool (*set)(struct options *options, const char *value, struct error *error);
     size_t offset;
     const char *choices; /* with commas between; NULL if the value is not one of a few words */
+    bool needs_program;  /* it has no effect on a recording */
+    const char *heading; /* in the help, of the rows from this one on; may be NULL */
 };
 
 extern const struct option_row option_rows[];

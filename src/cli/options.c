@@ -46,6 +46,8 @@ static bool apply(struct options *options, const struct option_row *row, struct 
 {
     struct error cause;
     char *field = (char *)options + row->offset;
+    if (row->needs_program && !options->program_option)
+        options->program_option = row->name;
     if (row->set)
         return row->set(options, optarg, &cause) ||
                error_set(error, "--%s: %s", row->name, cause.message);
@@ -134,10 +136,15 @@ void options_free(struct options *options)
 
 void options_print_help(struct text *out, unsigned groups)
 {
-    enum { HELP_COLUMN = 30 };
+    enum { HELP_COLUMN = 31 };
+    const char *heading = NULL;
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        heading = row->heading ? row->heading : heading;
         if (!option_is_for(row, groups))
             continue;
+        if (heading)
+            text_format(out, "\n%s:\n", heading);
+        heading = NULL;
         size_t start = out->size;
         text_format(out, row->letter ? "  -%c, " : "      ", row->letter);
         text_format(out, "--%s%s%s", row->name, row->value && row->value[0] != '[' ? " " : "",

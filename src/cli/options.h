@@ -29,7 +29,8 @@ enum halt { HALT_NEVER, HALT_END, HALT_STOP };
 struct options {
     const char *operand; /* a recording or a rule; may be NULL */
     const char *second_operand;
-    char **program; /* and its arguments; may be NULL */
+    char **program;             /* and its arguments; may be NULL */
+    const char *program_option; /* the name of the first that needs a program; may be NULL */
 
     const char *output, *format, *keep, *job;
     char *apis;      /* its own */

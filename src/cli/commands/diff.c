@@ -20,6 +20,7 @@ static struct options options_of(const struct options *options, enum side side)
     if (side == SIDE_NEW)
         return own;
     own.program = NULL;
+    own.program_option = NULL;
     own.output = own.keep = own.capture_range = own.buffer_folder = NULL;
     own.delay = own.duration = own.max_size = 0;
     own.stack_level = -1;
@@ -54,7 +55,8 @@ static struct diff_side read_run(struct run *run, struct parting *parting)
     source_replay(&run->source, observers, COUNT_OF(observers));
     parting_end_pass(parting);
     summary_settle(run->summary);
-    return (struct diff_side){run->source.recording, run->summary, checker_verdict(run->checker)};
+    return (struct diff_side){run->source.recording, run->summary, checker_verdict(run->checker),
+                              .is_scratch = run->options->program && !run->options->keep};
 }
 
 static bool show_old_call(const struct run *old, struct parting *parting, struct error *error)

@@ -30,6 +30,7 @@ struct diff_side {
     const struct recording *recording;
     const struct summary *summary;
     const struct verdict *verdict;
+    bool is_scratch; /* its recording is not kept */
 };
 
 /* It borrows its sides and their parting. */

@@ -75,11 +75,11 @@ static uint32_t hash_call(const struct action *action)
     return (uint32_t)(hash ^ hash >> 32);
 }
 
-static char *call_text(const struct action *action)
+static char *call_text(const struct action *action, bool shows_all)
 {
     const struct call *call = action->call;
     struct text text = {0};
-    struct view_options options = {.out = &text};
+    struct view_options options = {.out = &text, .shows_all = shows_all};
     struct value_printer printer = {&options, action, 0};
     const char *separator = "";
     text_safe(&text, call->function->name);
@@ -108,7 +108,8 @@ static void keep_call(struct parting *parting, enum side side, const struct acti
     parting->places[side] = places_new(parting->frames);
     *kept = (struct parted_call){
         .function = memory_string(call->function->name),
-        .text = call_text(action),
+        .text = call_text(action, false),
+        .whole_text = call_text(action, true),
         .pid = process->control.pid,
         .tid = call->thread->tid,
         .sequence = call->sequence,
@@ -259,6 +260,7 @@ void parting_free(struct parting *parting)
     for (enum side side = 0; side < SIDES; side++) {
         free(parting->calls[side].function);
         free(parting->calls[side].text);
+        free(parting->calls[side].whole_text);
         ARRAY_FREE(parting->calls[side].hashes);
         if (parting->places[side])
             places_free(parting->places[side]);

@@ -19,8 +19,9 @@ struct thread_rank {
 };
 
 struct parted_call {
-    char *function; /* NULL if the thread made no more calls */
-    char *text;     /* as the log shows it; safe for a terminal */
+    char *function;   /* NULL if the thread made no more calls */
+    char *text;       /* as the log shows it; safe for a terminal */
+    char *whole_text; /* the same, with nothing cut short */
     int pid, tid;
     uint64_t sequence;
     int64_t time;

@@ -37,7 +37,8 @@ static void print_sides(const struct diff *diff, struct text *out)
     for (enum side side = 0; side < SIDES; side++) {
         const struct recording *recording = diff->sides[side].recording;
         text_format(out, "%s: ", side_names[side]);
-        text_safe(out, path_from_working_folder(recording->path));
+        text_safe(out, diff->sides[side].is_scratch ? "a new run"
+                                                    : path_from_working_folder(recording->path));
         if (recording->launches.count) {
             text_add(out, ", of ");
             text_safe_cut(out, recording->launches.items[0]->page.command, COMMAND_LIMIT);
@@ -141,6 +142,21 @@ static void print_findings(const struct diff *diff, struct text *out)
     }
 }
 
+/* Two calls may read the same because a long string, such as a kernel's source, was cut short. */
+static void print_excerpt(struct text *out, const char *own, const char *other)
+{
+    enum { BEFORE = 30, WIDTH = 100 };
+    size_t same = 0;
+    while (own[same] && own[same] == other[same])
+        same++;
+    if (own[same] == other[same])
+        return;
+    size_t start = same > BEFORE ? same - BEFORE : 0, length = strnlen(own + start, WIDTH);
+    text_add(out, "        has ...");
+    text_safe_bytes(out, own + start, length);
+    text_add(out, own[start + length] ? "...\n" : "\n");
+}
+
 static void print_parting(const struct parting *parting, struct text *out)
 {
     text_end_line(out);
@@ -159,6 +175,9 @@ static void print_parting(const struct parting *parting, struct text *out)
         const struct parted_call *call = &parting->calls[side];
         text_format(out, "  %s   %s\n", side_names[side],
                     call->text ? call->text : "no more calls");
+        const struct parted_call *other = &parting->calls[!side];
+        if (call->text && other->text && strcmp(call->text, other->text) == 0)
+            print_excerpt(out, call->whole_text, other->whole_text);
         print_location(out, call->location);
     }
 }

@@ -182,9 +182,9 @@ static void print_all_work(const struct summary *summary, bool lacks_stacks)
     if (summary->view.options.row_limit)
         return;
     print_work(summary, "Other commands", "count," FIGURES ",command", &work->others, SIZE_MAX);
-    if (work->kernels.count && !work->lines.count && lacks_stacks)
+    if (work->lines.count < work->kernels.count && lacks_stacks)
         text_add(summary->view.options.out,
-                 "\nA recording made with --stacks=commands has source lines.\n");
+                 "\nA recording made with --stacks=commands has all source lines.\n");
     print_work(summary, "Source lines", "count," FIGURES ",command", &work->lines,
                summary->view.options.shows_all ? SIZE_MAX : LINES_SHOWN);
 }
@@ -348,6 +348,24 @@ static void print_imbalance(const struct summary *summary)
     free(detail);
 }
 
+/* Allocations and frees count among the launches, where nobody would look for them. */
+static void print_costly_memory_call(const struct summary *summary)
+{
+    struct text *out = summary->view.options.out;
+    if (bottleneck_of_steady_state(&summary->budget) != USE_LAUNCHES)
+        return;
+    ARRAY_EACH(each, summary->calls) {
+        const struct call_row *row = *each;
+        if (!(row->function->meaning->verbs & (VERB_BIT(ALLOCATES) | VERB_BIT(FREES))) ||
+            row->times.total < summary->budget.times[USE_LAUNCHES] / 4)
+            continue;
+        text_format(out, "  launches include allocations and frees: %s took ", row->function->name);
+        text_duration(out, row->times.total, " ");
+        text_add(out, " of the whole run\n");
+        return;
+    }
+}
+
 static void print_verdict(const struct summary *summary, const struct recording *recording)
 {
     struct text *out = summary->view.options.out;
@@ -373,6 +391,8 @@ static void print_verdict(const struct summary *summary, const struct recording 
         else
             out->size = start;
     }
+    if (recording->processes.count == 1)
+        print_costly_memory_call(summary);
 }
 
 static void print_memory(const struct summary *summary, bool is_filtered)
