@@ -105,6 +105,22 @@ SCENARIO leaked_context(fixture &f, bool faulty)
         delete extra;
 }
 
+// The buffer keeps its queue alive, which is no fault of its own.
+SCENARIO leaked_buffer(fixture &f, bool faulty)
+{
+    sycl::queue own(f.context, f.device);
+    auto *kept = new sycl::buffer<char>(size);
+    // finds: memory-leak
+    // says: this is its first use
+    own.submit([&](sycl::handler &handler) {
+        sycl::accessor out(*kept, handler, sycl::write_only);
+        handler.single_task([=] { out[0] = 0; });
+    });
+    own.wait();
+    if (!faulty)
+        delete kept;
+}
+
 SCENARIO freed_by_a_static_destructor(fixture &f)
 {
     static struct owner {
