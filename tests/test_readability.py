@@ -113,6 +113,14 @@ def test_diff_shows_where_two_long_sources_part():
     assert "new: a new run, of " in text
 
 
+@pytest.mark.parametrize(("rank", "warnings"), [(0, 1), (1, 0)])
+def test_ranks_beyond_the_job_get_one_warning(rank, warnings):
+    env = pocl_environment(OMPI_COMM_WORLD_RANK=rank, OMPI_COMM_WORLD_SIZE=4)
+    text = record("trace", "true", options=["--ranks=3-5,8-9"], env=env).stderr
+    warning = "xputrace: warning: --ranks 8-9 records nothing, since the job's last rank is 3\n"
+    assert text == warning * warnings
+
+
 def test_a_suppression_file_that_cannot_be_written_says_why():
     text = text_of("leaks_at_many_lines", "--gen-suppressions=/dev/full", status=125)
     assert "cannot write /dev/full: No space left on device" in text

@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "cli/child.h"
 #include "cli/commands/command.h"
+#include "cli/narrowing.h"
 #include "views/completeness.h"
 
 static void print_overview(struct text *out)
@@ -54,6 +55,13 @@ static bool choose_format(const struct cli_command *command, const char *name,
     return false;
 }
 
+static void warn(const struct options *options)
+{
+    struct text out = text_to_file(STDERR_FILENO);
+    narrowing_warn_of_job(options, &out);
+    text_free(&out);
+}
+
 static int run_command(const struct cli_command *command, char **arguments, struct text *out,
                        struct error *error)
 {
@@ -66,6 +74,8 @@ static int run_command(const struct cli_command *command, char **arguments, stru
         choose_format(command, options.format, &format, error)) {
         if (options.wants_help)
             print_help(out, command);
+        else
+            warn(&options);
         status = options.wants_help ? EXIT_SUCCESS : command->run(&options, format, error);
     }
     options_free(&options);

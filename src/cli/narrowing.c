@@ -1,5 +1,6 @@
 #include "cli/narrowing.h"
 
+#include "cli/job.h"
 #include "text/rank_list.h"
 #include "views/completeness.h"
 
@@ -123,4 +124,18 @@ bool narrowing_explain(const struct recording *recording, const struct options *
     warn_of_absent(out, recording, "--pid", &options->selection.pids, pid_of);
     warn_of_absent(out, recording, "--ranks", ranks_of(options), rank_of);
     return true;
+}
+
+void narrowing_warn_of_job(const struct options *options, struct text *out)
+{
+    if (!options->program || job_rank() != 0 || job_size() <= 0)
+        return;
+    ARRAY_EACH(range, options->selection.ranks) {
+        if (range->first < job_size())
+            continue;
+        text_begin_message(out, YELLOW, "warning: ");
+        text_add(out, "--ranks ");
+        text_number_set(out, &(number_set){range, 1, 1});
+        text_format(out, " records nothing, since the job's last rank is %d\n", job_size() - 1);
+    }
 }

@@ -11,5 +11,7 @@ bool narrowing_apply(struct recording *recording, const struct options *options,
 /* Once it has been read: warns of each number that chose no process. False if none did. */
 bool narrowing_explain(const struct recording *recording, const struct options *options,
                        struct text *out, struct error *error);
+/* Before a program is run: rank 0 warns of each range of --ranks that lies beyond the job. */
+void narrowing_warn_of_job(const struct options *options, struct text *out);
 
 #endif

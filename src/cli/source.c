@@ -43,32 +43,6 @@ static bool empty_output(struct source *source, struct error *error)
            errno == EINVAL || error_from_errno(error, "cannot write %s", path);
 }
 
-/* The first that was given, or NULL. */
-static const char *option_for_programs(const struct options *options)
-{
-    const struct {
-        const char *name;
-        bool is_given;
-    } all[] = {
-        {"--keep", options->keep},
-        {"--halt-on-error", options->halt},
-        {"--stacks", options->stack_level >= 0},
-        {"--no-device-times", options->skips_device_times},
-        {"--no-fold", options->records_repeats},
-        {"--delay", options->delay},
-        {"--duration", options->duration},
-        {"--capture-range", options->capture_range},
-        {"--paused", options->starts_paused},
-        {"--max-size", options->max_size},
-        {"--no-compress", options->skips_packing},
-        {"--buffer-dir", options->buffer_folder},
-    };
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (all[i].is_given)
-            return all[i].name;
-    return NULL;
-}
-
 static bool check_usage(const struct options *options, const struct source_plan *plan,
                         struct error *error)
 {
@@ -84,9 +58,9 @@ static bool check_usage(const struct options *options, const struct source_plan 
                          "--format %s needs -o FILE when a program is run, since the program has "
                          "the standard streams",
                          options->format);
-    const char *idle = option_for_programs(options);
-    return options->program || !idle ||
-           error_set(error, "%s is for running a program, and has no effect on a recording", idle);
+    return options->program || !options->program_option ||
+           error_set(error, "--%s is for running a program, and has no effect on a recording",
+                     options->program_option);
 }
 
 static bool prepare_filter(struct source *source, struct error *error)

@@ -12,8 +12,7 @@ static void say_failure(struct finding *finding, const struct action *action)
 {
     const struct call *call = action->call;
     struct text message = {0};
-    const struct constant *status =
-        call->status ? type_constant(call->function->schema->status, call_status(call)) : NULL;
+    const struct constant *status = call_failure(call);
     text_safe(&message, call->function->name);
     if (status)
         text_format(&message, " failed with %s", status->name);

@@ -12,7 +12,8 @@ void text_actor(struct text *text, const struct function *function, struct objec
     text_kernel(text, kernel);
 }
 
-void text_target(struct text *text, const struct access *access)
+/* `buffer#3`, `host memory at 0x…` */
+static void text_target(struct text *text, const struct access *access)
 {
     if (access->object)
         text_object_with_kind(text, access->object);

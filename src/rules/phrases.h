@@ -10,8 +10,6 @@ void text_actor(struct text *text, const struct function *function, struct objec
 /* The same for a command, by the name that the user wrote where that is known. */
 void text_command_actor(const struct check *check, struct text *text,
                         const struct command *command);
-/* `buffer#3`, `host memory at 0x…` */
-void text_target(struct text *text, const struct access *access);
 /* `reads 4 KiB from buffer#3`, `is given buffer#3 as argument 1` */
 void text_access(struct text *text, const struct access *access);
 /* The actor and the access. */

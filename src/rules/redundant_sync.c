@@ -188,8 +188,7 @@ static void before(struct check *check, const struct action *action)
     } else if (action_does(action, VERB_ENDS)) {
         /* A wait for a queue holds waits for single tasks, and tasks that it enqueues. */
         if (state->is_open && is_same_thread && action->thread->waits <= 1 &&
-            strcmp(effect_word(function_effect(action->call->function, VERB_ENDS), KEY_KIND),
-                   "wait") == 0)
+            effect_says(function_effect(action->call->function, VERB_ENDS), KEY_KIND, "wait"))
             close_wait(check);
         state->has_new_task |= action->thread->tasks && !action->thread->waits;
     } else {

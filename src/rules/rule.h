@@ -36,7 +36,9 @@ struct rule {
     uint64_t verbs;          /* it is shown only calls with one of these; 0 for all */
     bool sees_only_failures; /* in `after` */
     size_t state_size;
-    /* Any may be NULL. Calls that a higher API made are not shown. */
+    /* Any may be NULL. Calls that a higher API made are not shown. Nor is a question (`probes`, or
+     * no verb at all) that follows another of its thread, succeeds, and is given no released
+     * object. */
     void (*before)(struct check *check, const struct action *action);
     void (*after)(struct check *check, const struct action *action);
     void (*at_end)(struct check *check);

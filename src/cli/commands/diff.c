@@ -20,11 +20,7 @@ static struct options options_of(const struct options *options, enum side side)
     if (side == SIDE_NEW)
         return own;
     own.program = NULL;
-    own.program_option = NULL;
-    own.output = own.keep = own.capture_range = own.buffer_folder = NULL;
-    own.delay = own.duration = own.max_size = 0;
-    own.stack_level = -1;
-    own.skips_device_times = own.records_repeats = own.starts_paused = own.skips_packing = false;
+    own.program_option = own.output = own.keep = NULL;
     return own;
 }
 
