@@ -63,7 +63,7 @@ static struct head examine(struct digester *digester, struct process *process, s
 void digester_make(struct digester *digester, const struct process *process, struct text *out)
 {
     struct recording *recording = process->recording;
-    struct process *fresh = process_open(recording, basename(process->folder));
+    struct process *fresh = process_open(recording, basename(process->folder), NULL);
     __typeof__(recording->damage) known_damage = recording->damage;
     memset(&recording->damage, 0, sizeof recording->damage);
     struct head head = {0};

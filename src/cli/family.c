@@ -24,18 +24,11 @@ void family_add(struct recording *family, const char *name)
     void **known = map_slot_string(&family->known_names, name);
     if (*known)
         return;
-    struct control_page control;
-    bool is_locked;
-    char *path = memory_format("%s/%s/" CONTROL_FILE, family->path, name);
-    bool is_whole = recording_read_page(path, CONTROL_MAGIC, &control, sizeof control, &is_locked);
-    free(path);
-    if (!is_whole)
-        return;
-    bool is_own = !strncmp(control.launch, family->launches.items[0]->name, sizeof control.launch);
-    struct process *process = is_own ? process_open(family, name) : NULL;
+    bool is_strangers;
+    struct process *process = process_open(family, name, &is_strangers);
     if (process)
         ARRAY_PUSH(family->processes, process);
-    *known = process || !is_own ? family : NULL;
+    *known = process || is_strangers ? family : NULL;
 }
 
 void family_find(struct recording *family)

@@ -49,7 +49,7 @@ struct ahead *ahead_start(const struct chunk *chunk)
         chunk->header->used < SEGMENT_SIZE / 2)
         return NULL;
     unsigned others = threads_cores() - 1;
-    struct chunk plain = others ? chunk_new_copy(chunk->header->size) : (struct chunk){0};
+    struct chunk plain = others ? chunk_new_copy() : (struct chunk){0};
     if (!plain.header)
         return NULL;
     struct chunk_header *header = (struct chunk_header *)plain.header;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "format/recording.h"
 
 /* A recording may come from a machine with smaller pages than this one's. */
 static size_t page_offset(uintptr_t offset)
@@ -23,26 +24,46 @@ static struct chunk map_part(int file, size_t offset, size_t size)
 }
 
 /* However many threads a recording has, the copies take little memory. */
-enum { COPY_LIMIT = 6 };
+enum { COPY_LIMIT = 6, HUGE_PAGE = 2 << 20 };
 static __thread unsigned copies;
+/* Fresh pages cost more than unpacking into them, so a copy's are kept for the next. */
+static __thread void *spare_copy;
 
-struct chunk chunk_new_copy(size_t room)
+struct chunk chunk_new_copy(void)
 {
     if (copies == COPY_LIMIT)
         return (struct chunk){0};
-    copies++;
-    return (struct chunk){memory_resize(NULL, room, 1), 0, true};
+    void *pages = spare_copy;
+    if (!pages && (pages = aligned_alloc(HUGE_PAGE, SEGMENT_SIZE)))
+        madvise(pages, SEGMENT_SIZE, MADV_HUGEPAGE);
+    spare_copy = NULL;
+    copies += pages != NULL;
+    return (struct chunk){pages, 0, true};
+}
+
+static void free_copy(void *pages)
+{
+    copies -= copies > 0;
+    free(spare_copy);
+    spare_copy = copies ? pages : NULL;
+    if (!copies)
+        free(pages);
 }
 
 void chunk_unmap(struct chunk *chunk)
 {
     size_t lead = page_offset((uintptr_t)chunk->header);
-    copies -= chunk->is_copy && copies;
     if (chunk->is_copy)
-        free((void *)chunk->header);
+        free_copy((void *)chunk->header);
     else if (chunk->header)
         munmap((char *)chunk->header - lead, lead + chunk->size);
     *chunk = (struct chunk){0};
+}
+
+void chunk_give_pages_back(const struct chunk *chunk)
+{
+    size_t lead = page_offset((uintptr_t)chunk->header);
+    madvise((char *)chunk->header - lead, lead + chunk->size, MADV_DONTNEED);
 }
 
 const char *chunk_find_fault(const struct chunk_header *header, enum chunk_encoding encoding)
@@ -159,6 +180,9 @@ static uint32_t segment_after(struct process *process, uint32_t segment)
 {
     if (segment_exists(process, segment + 1))
         return segment + 1;
+    /* In lockstep this is asked for each record, and no segment is dropped or late. */
+    if (process->is_running && process->launch->page.lockstep && !process->launch->page.drops_start)
+        return 0;
     uint32_t found = 0;
     file_names names = file_list(process->folder, "");
     ARRAY_EACH(name, names) {

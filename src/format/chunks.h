@@ -23,8 +23,10 @@ struct chunk chunk_map(struct process *process, struct chunk_place place);
 /* The chunk at `place` or the first after it, if there is one yet. Moves `place` past it. */
 struct chunk chunk_map_next(struct process *process, struct chunk_place *place);
 /* Room for the plain copy of a packed one, with a size of 0; none if there are enough of those. */
-struct chunk chunk_new_copy(size_t room);
+struct chunk chunk_new_copy(void);
 void chunk_unmap(struct chunk *chunk);
+/* Of one that is mapped. They come back when they are read again. */
+void chunk_give_pages_back(const struct chunk *chunk);
 /* The bytes of all its segments, as they are stored. */
 uint64_t chunks_size(const struct process *process);
 

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/number_map.h"
 
-enum { TIME_BYTES = 4 };
+enum { TIME_BYTES = 4, PIECE_WORDS = 4 };
 
 struct group {
     uint32_t head, words;
@@ -164,6 +164,22 @@ static struct mould make_mould(const struct group *group, struct mould_room *roo
                           group->count, group->first > 1};
 }
 
+/* Records are short, and a call of memcpy would take longer. */
+static inline void copy_pattern(uint32_t *record, const struct mould *mould)
+{
+    const size_t words = mould->size / RECORD_WORD;
+    if (words < PIECE_WORDS) {
+        memcpy(record, mould->pattern, 2 * RECORD_WORD);
+        record[words - 1] = mould->pattern[words - 1];
+        return;
+    }
+    const uint32_t *pattern = mould->pattern;
+    const size_t last = words - PIECE_WORDS;
+    for (size_t word = 0; word < last; word += PIECE_WORDS)
+        memcpy(record + word, pattern + word, PIECE_WORDS * RECORD_WORD);
+    memcpy(record + last, pattern + last, PIECE_WORDS * RECORD_WORD);
+}
+
 static bool cast_records(const struct block_header *block, const void *columns,
                          struct mould *moulds, uint32_t *record)
 {
@@ -173,7 +189,7 @@ static bool cast_records(const struct block_header *block, const void *columns,
     const uint8_t *step = (const uint8_t *)columns + columns_end(block, PART_COLUMNS);
     for (uint32_t time = 0; order < end && *order < groups && moulds[*order].left--; order++) {
         const struct mould *mould = &moulds[*order];
-        memcpy(record, mould->pattern, mould->size);
+        copy_pattern(record, mould);
         for (struct change *change = mould->changes; change < mould->changes_end; change++)
             record[change->word] = change->value += *change->cell++;
         if (mould->is_timed) {

@@ -35,4 +35,9 @@ static inline bool record_is_timed(uint32_t head)
     return head >> RECORD_KIND_SHIFT >= RECORD_FIRST_TIMED;
 }
 
+static inline bool record_is_exit(uint32_t head)
+{
+    return record_is_timed(head) && (head >> RECORD_KIND_SHIFT & 1);
+}
+
 #endif

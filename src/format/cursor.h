@@ -4,13 +4,15 @@
 
 #include "format/chunks.h"
 
-/* It sees a run of records: all of a plain chunk, or one block of a packed one. */
+/* It sees a run of records: all of a plain chunk, or one block of a packed one, or a slice. */
 struct cursor {
     const uint8_t *at, *end;
     uint64_t base_ticks;
     struct chunk chunk;
     uint32_t passed;     /* the chunk's bytes up to `end`, as it was written */
     uint32_t next_block; /* where that lies in the mapping */
+    uint32_t sliced;     /* the bytes of that block that earlier runs had */
+    bool takes_slices;   /* it spends time to save memory */
     uint32_t *block;     /* the run, if it was unpacked */
     /* It is a copy, for a look ahead, and the original still owns these. */
     bool borrows_chunk, borrows_block;

@@ -31,13 +31,16 @@ static uint64_t tick_length(const struct launch_page *launch)
     return ticks ? (uint64_t)((nanoseconds << 32) / ticks) : 0;
 }
 
-struct process *process_open(struct recording *recording, const char *name)
+struct process *process_open(struct recording *recording, const char *name, bool *is_strangers)
 {
     struct process *process = NEW(struct process);
     process->recording = recording;
     process->folder = memory_format("%s/%s", recording->path, name);
     process->table.path = memory_format("%s/" TABLE_FILE, process->folder);
-    if (!read_control(process) || !process->launch) {
+    bool is_whole = read_control(process);
+    if (is_strangers)
+        *is_strangers = is_whole && !process->launch;
+    if (!is_whole || !process->launch) {
         process_free(process);
         return NULL;
     }
@@ -127,7 +130,7 @@ static void learn_function(struct process *process, uint32_t number)
                 catalog_undescribed(&process->recording->catalog, (*own)->schema, name);
 }
 
-void process_learn(struct process *process)
+static void learn(struct process *process, bool wants_functions)
 {
     struct table *table = &process->table;
     /* A kill can cut the last entry, which no record names yet. */
@@ -137,15 +140,25 @@ void process_learn(struct process *process)
     while (process->entries_learned < table->entries.count) {
         enum table_kind kind = table->entries.items[process->entries_learned].kind;
         uint32_t number = ++process->entries_learned;
-        if (kind == TABLE_SCHEMA)
+        if (kind == TABLE_SCHEMA && wants_functions)
             learn_schema(process, number);
-        else if (kind == TABLE_FUNCTION)
+        else if (kind == TABLE_FUNCTION && wants_functions)
             learn_function(process, number);
         else if (kind == TABLE_PROBLEM)
             ARRAY_PUSH(process->problems, memory_string(table_text(table, number, kind, 0)));
         else if (kind == TABLE_NOTICE)
             ARRAY_PUSH(process->notices, memory_string(table_text(table, number, kind, 0)));
     }
+}
+
+void process_learn(struct process *process)
+{
+    learn(process, true);
+}
+
+void process_learn_problems(struct process *process)
+{
+    learn(process, false);
 }
 
 void process_retire(struct process *process)

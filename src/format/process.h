@@ -52,11 +52,14 @@ enum process_ending {
     ENDING_UNSEEN, /* a kill, _exit or exec */
 };
 
-/* NULL if its control page is not whole. */
-struct process *process_open(struct recording *recording, const char *name);
+/* NULL if its control page is not whole, or names a launch that the recording lacks. The latter
+ * sets `*is_strangers`, unless that is NULL. */
+struct process *process_open(struct recording *recording, const char *name, bool *is_strangers);
 void process_refresh(struct process *process);
 /* Reads what its table has gained: schemas, functions and problems. */
 void process_learn(struct process *process);
+/* The same without the schemas, which take milliseconds. Its calls cannot be read after this. */
+void process_learn_problems(struct process *process);
 /* Frees what only the reading of its records needs. */
 void process_retire(struct process *process);
 void process_free(struct process *process);

@@ -11,6 +11,8 @@ enum {
     WAIT_MICROSECONDS = 10 * 1000,
     /* A thread that a debugger stopped in the middle of a record holds the view up this often. */
     STALL_LIMIT = 100,
+    /* With more threads than this in the merge, each keeps only a slice of its block. */
+    CROWD = 256,
 };
 
 /* A process's part of the merge. Its own turn comes when its next chunk began, and at its end. */
@@ -166,6 +168,7 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
         **slot = (struct lane){part, stream_new(part->process, part->found.header), false};
     }
     part->given += part->found.size;
+    (*slot)->stream->is_crowded = reader->heap.count >= CROWD;
     stream_add_chunk((*slot)->stream, take_found(part));
     queue_lane(reader, *slot);
 }
@@ -195,7 +198,7 @@ static bool take_part_turn(struct reader *reader, struct part *part, struct even
 {
     heap_pop(reader);
     part->is_queued = false;
-    *event = (struct event){EVENT_PROCESS_BEGIN, NULL, part->process};
+    *event = (struct event){EVENT_PROCESS_BEGIN, .process = part->process};
     bool has_event = !part->has_begun || part->gap_told != part->process->kept_from;
     if (!part->has_begun) {
         part->has_begun = true;
@@ -282,7 +285,7 @@ __attribute__((noinline)) static bool gather_plain_calls(struct reader *reader)
 static inline struct event take_lane_turn(struct reader *reader, struct stream *stream)
 {
     if (reader->plain && stream_may_be_plain(stream, reader->plain) && gather_plain_calls(reader))
-        return (struct event){EVENT_PLAIN_CALLS, NULL, reader->plain->process};
+        return (struct event){.kind = EVENT_PLAIN_CALLS};
     reader->top_is_spent = true;
     return stream_take(stream, reader->running_until);
 }
@@ -420,6 +423,11 @@ void reader_stop_following(struct reader *reader)
 {
     reader->follows = false;
     look_again(reader, 0);
+}
+
+size_t reader_process_count(const struct reader *reader)
+{
+    return reader->parts.count;
 }
 
 static uint64_t bytes_read(const struct part *part)

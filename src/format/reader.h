@@ -24,8 +24,10 @@ enum event_kind {
 /* What it points to is valid until the next event, or for an entry, until its exit. */
 struct event {
     enum event_kind kind;
-    struct call *call;
-    struct process *process;
+    union {
+        struct call *call;       /* of the first three kinds */
+        struct process *process; /* of a gap, a begin or an end */
+    };
 };
 
 /* A call of which only the function and the times matter. */
@@ -50,6 +52,8 @@ struct reader;
 struct reader *reader_new(struct recording *recording, bool follow);
 void reader_free(struct reader *reader);
 struct event reader_next(struct reader *reader);
+/* How many processes it reads, as far as it knows by now. */
+size_t reader_process_count(const struct reader *reader);
 /* From 0 to 1: how much it has read of what was there when this was first asked. */
 double reader_progress(const struct reader *reader);
 /* While it follows, it gives no entry before that call has returned. Its events are then the same

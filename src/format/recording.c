@@ -148,7 +148,7 @@ static void *add_launch(struct recording *recording, const char *name)
 
 static void *add_process(struct recording *recording, const char *name)
 {
-    struct process *process = process_open(recording, name);
+    struct process *process = process_open(recording, name, NULL);
     if (!process)
         return NULL;
     if (!recording->is_wanted || recording->is_wanted(process, recording->wanted_context))
@@ -189,6 +189,37 @@ static size_t add_new(struct recording *recording, const char *suffix,
     return unreadable;
 }
 
+/* The folder's time moves in steps, so it hides a change that follows another closely. A listing
+ * can be trusted only if it began a step after that time was first seen. */
+static bool may_have_new_names(struct recording *recording)
+{
+    enum { FINE_STEP = 50 * 1000 * 1000, COARSE_STEP = 2000 * 1000 * 1000 };
+    struct folder_stamp *stamp = &recording->stamp;
+    struct stat status;
+    if (stat(recording->path, &status) != 0)
+        return true;
+    uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+    if (memcmp(&status.st_mtim, &stamp->changed, sizeof stamp->changed) != 0)
+        *stamp = (struct folder_stamp){.changed = status.st_mtim, .first_seen = now};
+    bool was_listed = stamp->is_listed;
+    stamp->is_listed = now - stamp->first_seen > (status.st_mtim.tv_nsec ? FINE_STEP : COARSE_STEP);
+    return !was_listed;
+}
+
+static bool has_unread_names(const struct recording *recording)
+{
+    const void *known;
+    MAP_EACH(known, &recording->known_names)
+        if (!known)
+            return true;
+    return false;
+}
+
+static bool is_in_lockstep(const struct recording *recording)
+{
+    return recording->launches.count == 1 && recording->launches.items[0]->page.lockstep;
+}
+
 void recording_refresh(struct recording *recording)
 {
     ARRAY_EACH(launch, recording->launches)
@@ -196,6 +227,9 @@ void recording_refresh(struct recording *recording)
             read_launch(recording, *launch);
     ARRAY_EACH(process, recording->processes)
         process_refresh(*process);
+    /* There it is refreshed for each record, and on the host that writes it. */
+    if (is_in_lockstep(recording) && !may_have_new_names(recording) && !has_unread_names(recording))
+        return;
     add_new(recording, LAUNCH_SUFFIX, add_launch);
     add_new(recording, PROCESS_SUFFIX, add_process);
 }

@@ -3,6 +3,8 @@
 #ifndef FORMAT_RECORDING_H
 #define FORMAT_RECORDING_H
 
+#include <time.h>
+
 #include "base/scratch.h"
 #include "format/catalog.h"
 #include "format/process.h"
@@ -11,6 +13,12 @@ struct launch {
     char *name;
     struct launch_page page; /* a copy, with its strings terminated */
     bool is_running;
+};
+
+struct folder_stamp {
+    struct timespec changed;
+    uint64_t first_seen; /* on CLOCK_MONOTONIC */
+    bool is_listed;
 };
 
 typedef bool process_test(const struct process *process, const void *context);
@@ -22,7 +30,8 @@ struct recording {
     uint64_t origin; /* the real time, in nanoseconds, from which all times count */
     ARRAY(struct launch *) launches;
     ARRAY(struct process *) processes; /* in order of discovery */
-    struct map known_names;
+    struct map known_names;            /* NULL for one that could not be read yet */
+    struct folder_stamp stamp;
     struct catalog catalog;
     ARRAY(char *) damage; /* what could not be read, in words for the user */
 

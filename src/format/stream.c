@@ -163,6 +163,7 @@ static void enter_chunk(struct stream *stream)
         stream->thread.process->control.dropped_segment)
         stream->dropped_depth = chunk.header->depth;
     stream->cursor = cursor_at_start(chunk);
+    stream->cursor.takes_slices = stream->is_crowded;
     stream->next_chunk = chunk.header->sequence + 1;
     stream->sequence = chunk.header->first_call;
     stream->is_over = false;
@@ -334,18 +335,23 @@ __attribute__((always_inline)) static inline struct open_call *open_call(struct 
     }
     struct call *parent = stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
     const struct timed *entry = &stream->next;
-    open->call = (struct call){
-        .function = entry->function,
-        .thread = &stream->thread,
-        .parent = parent,
-        .sequence = stream->sequence,
-        .depth = stream->depth,
-        .is_beneath = parent && is_beneath(entry->function->schema, parent),
-        .begin = entry->time,
-        .stack = entry->stack,
-        .site = entry->site,
-        .entry = entry->bytes,
-    };
+    /* One by one, since the compiler would first clear it all with a slow string instruction. */
+    struct call *call = &open->call;
+    call->function = entry->function;
+    call->thread = &stream->thread;
+    call->parent = parent;
+    call->sequence = stream->sequence;
+    call->depth = stream->depth;
+    call->is_beneath = parent && is_beneath(entry->function->schema, parent);
+    call->has_returned = call->is_left_out = call->failed = false;
+    call->status = 0;
+    call->begin = entry->time;
+    call->end = 0;
+    call->stack = entry->stack;
+    call->site = entry->site;
+    call->entry = entry->bytes;
+    call->exit = (struct span){0};
+    call->model = NULL;
     stream->next = (struct timed){.time = entry->time};
     return open;
 }
@@ -373,7 +379,7 @@ __attribute__((noinline)) static struct event take_note(struct stream *stream)
     struct process *process = stream->thread.process;
     if (stream->next.function == &gap_note) {
         stream->next.function = NULL;
-        return (struct event){EVENT_GAP, NULL, process};
+        return (struct event){EVENT_GAP, .process = process};
     }
     struct call *call = &open_call(stream)->call;
     call->end = call->begin;
@@ -381,8 +387,7 @@ __attribute__((noinline)) static struct event take_note(struct stream *stream)
     /* The marks that a program sets itself are no sign of a GPU. */
     process->has_notes |= call->function->schema->layer > 0;
     read_on(stream);
-    return (struct event){is_skipped(stream, call, false) ? EVENT_IDLE : EVENT_WHOLE, call,
-                          process};
+    return (struct event){is_skipped(stream, call, false) ? EVENT_IDLE : EVENT_WHOLE, .call = call};
 }
 
 static inline struct event take_exit(struct stream *stream)
@@ -395,8 +400,7 @@ static inline struct event take_exit(struct stream *stream)
             set_exit(&open->call, &stream->next);
         stream->next = (struct timed){.time = stream->next.time};
     }
-    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_EXIT, &open->call,
-                          stream->thread.process};
+    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_EXIT, .call = &open->call};
 }
 
 __attribute__((noinline)) static struct event take_entry(struct stream *stream)
@@ -421,7 +425,7 @@ __attribute__((noinline)) static struct event take_entry(struct stream *stream)
     if (!is_leaf && stream->next.function && stream->next.is_exit)
         match_exit(stream);
     ++*(open->is_skipped ? &process->calls_skipped : &process->calls);
-    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_ENTRY, call, process};
+    return (struct event){open->is_skipped ? EVENT_IDLE : EVENT_ENTRY, .call = call};
 }
 
 /* Passes the entry at the cursor if it is the last one over again but for its values. */
@@ -435,7 +439,7 @@ static inline bool pass_same_entry(struct cursor *cursor, uint32_t head, uint32_
 }
 
 /* The entry in `next` has been read, and may begin a loop of calls of that function. */
-static bool take_plain_run(struct stream *stream, struct plain_calls *plain, int64_t limit)
+static bool take_plain_run(struct stream *stream, struct plain_calls *restrict plain, int64_t limit)
 {
     const struct process *process = stream->thread.process;
     const struct function *function = stream->next.function;
@@ -508,5 +512,5 @@ struct event stream_take(struct stream *stream, int64_t limit)
     if (stream->abandoning || stream->next.is_exit)
         return take_exit(stream);
     struct call *call = take_whole(stream, limit);
-    return call ? (struct event){EVENT_WHOLE, call, stream->thread.process} : take_entry(stream);
+    return call ? (struct event){EVENT_WHOLE, .call = call} : take_entry(stream);
 }

@@ -35,6 +35,7 @@ struct stream {
     bool is_in_progress; /* the thread is between reading the clock and storing a record */
     bool is_over;        /* the thread has ended, and all is read */
     bool is_closed;
+    bool is_crowded;
     uint32_t awaited_segment;        /* where its last chunk said that the next is, or 0 */
     unsigned abandoning;             /* open calls whose exits will never come */
     ARRAY(struct open_call *) calls; /* by depth; those from `depth` on are spare */

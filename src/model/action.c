@@ -12,10 +12,11 @@ struct object *action_object(const struct action *action, const struct operand *
 static void read_sizes(const struct call *call, const struct operand *operand, uint64_t sizes[3])
 {
     struct numbers numbers = operand_numbers(call, operand);
-    for (size_t i = 0; operand && !numbers.is_over && i < 3; i++)
-        sizes[i] = 1;
-    for (size_t i = 0; i < 3 && numbers_next(&numbers, &sizes[i]); i++)
-        continue;
+    size_t count = 0;
+    while (count < 3 && numbers_next(&numbers, &sizes[count]))
+        count++;
+    while (count && count < 3)
+        sizes[count++] = 1;
 }
 
 struct launch_shape action_shape(const struct action *action)

@@ -208,6 +208,10 @@ static void make_event(struct action *action, const struct effect *effect)
         return;
     struct object *event = begin_object(action, type, type->noun, handle);
     event->parent = object_hold(action->queue);
+    if (object_is(event, ROLE_EVENT)) {
+        event->maker_thread = action->call->thread->number;
+        event->maker_sequence = action->call->sequence;
+    }
     set_context(event, action, effect);
 }
 

@@ -81,26 +81,23 @@ char *operand_string(const struct call *call, const struct operand *operand)
     return memory_copy(value.bytes.data, value.bytes.size);
 }
 
-struct numbers operand_numbers(const struct call *call, const struct operand *operand)
+static bool is_one_number(const struct operand *operand)
 {
-    struct numbers numbers;
-    numbers.position = 0;
-    numbers.value.is_cut = false;
-    if (operand && (operand->terms.count > 1 || !operand_member(operand) ||
-                    (operand->input && operand->input->type->kind != TYPE_TEXT))) {
-        numbers.value.kind = VALUE_SCALAR;
-        numbers.is_over = !operand_number(call, operand, &numbers.value.number);
-    } else {
-        numbers.is_over = !operand_value(call, operand, &numbers.value);
-    }
-    return numbers;
+    return operand->input ? operand->input->type->kind != TYPE_TEXT
+                          : operand->terms.count > 1 || !operand_member(operand);
 }
 
-bool numbers_next(struct numbers *numbers, uint64_t *number)
+bool numbers_take(struct numbers *numbers, uint64_t *number)
 {
-    if (numbers->is_over)
+    struct value *value = &numbers->value;
+    const struct operand *operand = numbers->unread;
+    numbers->unread = NULL;
+    if (operand && is_one_number(operand)) {
+        numbers->is_over = true;
+        return operand_number(value->call, operand, number);
+    }
+    if (operand && (numbers->is_over = !operand_value(value->call, operand, value)))
         return false;
-    const struct value *value = &numbers->value;
     if (value->kind == VALUE_SCALAR) {
         *number = value->number;
         return numbers->is_over = true;

@@ -42,10 +42,21 @@ struct numbers {
     struct value value;
     size_t position;
     bool is_over;
+    const struct operand *unread; /* it is decoded in place, at the first step */
 };
 
-struct numbers operand_numbers(const struct call *call, const struct operand *operand);
-bool numbers_next(struct numbers *numbers, uint64_t *number);
+static inline struct numbers operand_numbers(const struct call *call, const struct operand *operand)
+{
+    return (struct numbers){.value.call = call, .is_over = !operand, .unread = operand};
+}
+
+/* The part of numbers_next that is not inline. */
+bool numbers_take(struct numbers *numbers, uint64_t *number);
+
+static inline bool numbers_next(struct numbers *numbers, uint64_t *number)
+{
+    return !numbers->is_over && numbers_take(numbers, number);
+}
 
 /* Whether the call failed in a way that the program should care about. */
 bool call_is_error(const struct call *call);

@@ -11,6 +11,8 @@ enum {
     UNTIMED_LIMIT = 1 << 18,
     /* So many others are kept: for more pieces of their work, or since they may have some. */
     OTHER_LIMIT = 1 << 12,
+    /* Where no more can come, few enough to stay in the processor's cache: see `continues`. */
+    DONE_LIMIT = 1 << 6,
     /* A device's clock is matched to the host's only so well, in nanoseconds, */
     CLOCK_ERROR = 100 * 1000,
     /* it moves in steps of at most this, */
@@ -45,7 +47,6 @@ struct submission {
     bool is_hidden; /* the user left the outermost API out */
     struct work work;
     struct object *queue;
-    uint64_t event; /* its serial, or 0 */
     /* The work lies between the first and the last. */
     int64_t entered, returned, seen_done;
     int64_t horizon; /* see action_horizon; so no later submitter has begun before it */
@@ -55,10 +56,10 @@ struct submission {
 };
 
 struct ledger {
-    struct number_map by_call, by_event;
+    struct number_map by_call;
     struct number_map unawaited; /* for each queue, its submissions that no wait has covered */
     struct map names;            /* demangled, by what a note says */
-    struct submissions untimed, others, spare;
+    struct submissions untimed, others, done, spare;
     int64_t correction; /* of the last time that was placed */
 };
 
@@ -69,6 +70,7 @@ static struct ledger *ledger_of(struct executions *executions, const struct proc
         number_map_set(&executions->processes, (uintptr_t)process, ledger = NEW(struct ledger));
         TAILQ_INIT(&ledger->untimed.list);
         TAILQ_INIT(&ledger->others.list);
+        TAILQ_INIT(&ledger->done.list);
         TAILQ_INIT(&ledger->spare.list);
     }
     return ledger;
@@ -105,8 +107,6 @@ static void forget(struct ledger *ledger, struct submission *submission)
     set_age(submission, &ledger->spare);
     leave_queue(submission);
     number_map_remove(&ledger->by_call, key_number(submission->key));
-    if (submission->event)
-        number_map_remove(&ledger->by_event, submission->event);
     object_drop(submission->queue);
     object_drop(submission->work.kernel);
 }
@@ -257,12 +257,6 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
         see_done(submission, call->end);
     else if (action->queue)
         join_queue(ledger, submission, action->queue);
-    ARRAY_EACH(made, action->made) {
-        if (object_is(*made, ROLE_EVENT) && !submission->event) {
-            submission->event = (*made)->serial;
-            number_map_set(&ledger->by_event, submission->event, submission);
-        }
-    }
 }
 
 static void await_queue(struct ledger *ledger, const struct object *queue, const struct call *wait)
@@ -281,7 +275,9 @@ static void await(struct ledger *ledger, const struct action *action, const stru
         struct object *object =
             space_find(action->space, handle, operand_object_type(effect->subject));
         struct submission *submission =
-            object ? number_map_get(&ledger->by_event, object->serial) : NULL;
+            object_is(object, ROLE_EVENT) && object->maker_thread
+                ? find(ledger, object->maker_thread, object->maker_sequence)
+                : NULL;
         if (submission)
             see_done(submission, action->call->end);
         else if (object_is(object, ROLE_QUEUE))
@@ -399,8 +395,9 @@ static void take_time(struct executions *executions, struct ledger *ledger, cons
     executions->timed += !submission->is_hidden;
     if (!submission->is_hidden)
         executions->executed(executions->context, &execution);
-    set_age(submission, &ledger->others);
-    trim(ledger, &ledger->others, OTHER_LIMIT);
+    bool may_go_on = effect->operands[KEY_NAME] || effect->operands[KEY_SIZE];
+    set_age(submission, may_go_on ? &ledger->others : &ledger->done);
+    trim(ledger, submission->age, may_go_on ? OTHER_LIMIT : DONE_LIMIT);
 }
 
 void executions_before(struct executions *executions, const struct action *action)
@@ -451,12 +448,12 @@ void executions_process_end(struct executions *executions, const struct process_
         return;
     trim(ledger, &ledger->untimed, 0);
     trim(ledger, &ledger->others, 0);
+    trim(ledger, &ledger->done, 0);
     for (struct submission *spare = TAILQ_FIRST(&ledger->spare.list), *next; spare; spare = next) {
         next = TAILQ_NEXT(spare, by_age);
         free(spare);
     }
     number_map_clear(&ledger->by_call, NULL);
-    number_map_clear(&ledger->by_event, NULL);
     number_map_clear(&ledger->unawaited, free);
     map_clear(&ledger->names, free);
     number_map_remove(&executions->processes, key);

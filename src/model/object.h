@@ -143,6 +143,8 @@ struct object {
             struct command *command; /* NULL if it is blank, or not known */
             bool is_blank;           /* no command has signalled it yet */
             bool is_latch;           /* it stays signalled until it is reset */
+            uint32_t maker_thread;   /* of the call that enqueued a command and made it, or 0 */
+            uint64_t maker_sequence;
         };
         struct {             /* a context */
             uint64_t device; /* the handle of its first */

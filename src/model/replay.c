@@ -162,11 +162,22 @@ static void take_exit(struct replay *replay, struct action *action)
     TAILQ_INSERT_HEAD(&replay->spare, action, link);
 }
 
+/* No finding may depend on how many processes there are. Other views only name released objects,
+ * and share the room for them among all processes. */
+static size_t tombstone_limit(const struct replay *replay)
+{
+    size_t share = SPACE_TOMBSTONE_LIMIT / reader_process_count(replay->reader);
+    return replay->depth == MODEL_ORDER      ? SPACE_TOMBSTONE_LIMIT
+           : share > SPACE_TOMBSTONE_MINIMUM ? share
+                                             : SPACE_TOMBSTONE_MINIMUM;
+}
+
 static void begin_process(struct replay *replay, struct process *process)
 {
     struct process_model *model = process->model = NEW(struct process_model);
     model->process = process;
     model->apis = replay->apis;
+    model->tombstone_limit = tombstone_limit(replay);
     TAILQ_INIT(&model->in_flight);
     TELL(replay, process_begin, model);
 }

@@ -189,11 +189,11 @@ static struct object *exhume(struct tombstones *tombstones, size_t place)
 
 static void bury(struct tombstones *tombstones, struct object *object)
 {
-    size_t place = tombstones->ring.count;
-    if (place < SPACE_TOMBSTONE_LIMIT)
+    size_t place = tombstones->ring.count, limit = object->space->process->tombstone_limit;
+    if (place < limit)
         ARRAY_PUSH(tombstones->ring, NULL);
     else
-        place = tombstones->oldest++ % SPACE_TOMBSTONE_LIMIT;
+        place = tombstones->oldest++ % limit;
     struct object *oldest = exhume(tombstones, place);
     tombstones->ring.items[place] = object_hold(object);
     object->grave = place + 1;

@@ -10,7 +10,7 @@
 #include "model/order.h"
 
 /* How many released objects, and how many freed allocations, are remembered. */
-enum { SPACE_TOMBSTONE_LIMIT = 1 << 16 };
+enum { SPACE_TOMBSTONE_LIMIT = 1 << 16, SPACE_TOMBSTONE_MINIMUM = 32 };
 
 struct noun_count {
     const char *noun;
@@ -61,6 +61,7 @@ struct process_model {
     const char *apis; /* those that the user chose; NULL for all */
     ARRAY(struct space *) spaces;
     uint64_t objects_made;
+    size_t tombstone_limit;
     TAILQ_HEAD(, action) in_flight; /* those whose exits are still to come, the oldest first */
     struct memory_use memory[MEMORY_KINDS], all_memory;
     bool is_entangled; /* the commands of two APIs may wait for one another */

@@ -119,13 +119,15 @@ bool statement_has_word(const struct statement *statement, const char *word)
     return false;
 }
 
-/* Most patterns differ from most names before their first wildcard, and fnmatch is slow. */
+/* fnmatch is slow. Most names differ before a pattern's first wildcard, or lack what follows it. */
 static bool pattern_matches(const char *pattern, const char *name)
 {
     for (; *pattern && *pattern == *name; name++)
         pattern++;
-    if (strcmp(pattern, "*") == 0)
+    if (*pattern == '*' && !pattern[1])
         return true;
+    if (*pattern == '*' && !memmem(name, strlen(name), pattern + 1, strcspn(pattern + 1, "*?[")))
+        return false;
     if (*pattern == '*' || *pattern == '?' || *pattern == '[')
         return fnmatch(pattern, name, 0) == 0;
     return *pattern == *name;

@@ -14,7 +14,7 @@ static bool has_calls(struct recording *recording)
         struct chunk chunk = chunk_map_next(*process, &(struct chunk_place){0});
         found |= chunk.header != NULL;
         chunk_unmap(&chunk);
-        process_learn(*process);
+        process_learn_problems(*process);
     }
     return found;
 }

@@ -81,7 +81,9 @@ void coverage_insert(struct coverage *coverage, struct interval interval)
         append(&coverage->ordered, interval);
     else
         ARRAY_PUSH(coverage->late, interval);
-    if (coverage->late.count >= LATE_LIMIT || coverage->ordered.count >= ORDERED_LIMIT)
+    /* Also before the list grows, so that an early latecomer does not move a long one. */
+    if (coverage->late.count >= LATE_LIMIT || coverage->ordered.count >= ORDERED_LIMIT ||
+        coverage->ordered.count == coverage->ordered.capacity)
         merge_late(coverage);
     if (coverage->ordered.count >= ORDERED_LIMIT)
         fold_oldest(coverage, coverage->ordered.count / 2);

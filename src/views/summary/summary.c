@@ -5,7 +5,7 @@
 #include "views/summary/bottleneck.h"
 
 /* After so many calls, the intervals that nothing can overlap any more are added up. */
-enum { CALLS_TO_SETTLE = 1 << 13 };
+enum { CALLS_TO_SETTLE = 1 << 14 };
 
 struct living {
     struct budget_keeper keeper;
