@@ -2,12 +2,20 @@
 
 import json
 import os
+import re
 import shutil
+import struct
+import sys
+from collections import defaultdict
 
 import pytest
-from support import BUILD, XPUTRACE, compile_program, record, run, xputrace
+from checking import check_json, faults
+from support import BUILD, ROOT, XPUTRACE, compile_program, record, run, xputrace
+
+from bench.ranks import CONTROL_PID, patch
 
 CALLS = 400_000
+ONE_CORE = ("taskset", "-c", min(os.sched_getaffinity(0)))
 
 
 @pytest.fixture(scope="module", params=[("marks", CALLS), ("threads", CALLS // 200)])
@@ -29,9 +37,8 @@ def summary(*arguments, command=()):
 
 def test_packed_segments_read_the_same_on_any_number_of_cores(twins):
     plain, packed = twins
-    one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
     assert summary(plain)["processes"][0]["calls"] >= CALLS
-    assert summary(plain) == summary(packed) == summary(packed, command=one_core)
+    assert summary(plain) == summary(packed) == summary(packed, command=ONE_CORE)
     assert xputrace("log", plain).stdout == xputrace("log", packed).stdout
 
 
@@ -50,3 +57,49 @@ def test_a_damaged_block_loses_only_the_rest_of_its_chunk(twins, tmp_path):
     process = xputrace("summary", "--format", "json", copy)
     assert "the recording is damaged" in process.stderr
     assert CALLS * 3 // 4 < json.loads(process.stdout)["processes"][0]["calls"] < CALLS
+
+
+def test_check_passes_over_no_question_that_matters():
+    record("trace", compile_program("opencl_questions.c"))
+    report, _ = check_json("trace", status=1)
+    assert [(fault["rule"], fault["count"]) for fault in faults(report)] == [("use-after-free", 3)]
+    assert report["findings"] == check_json("--api", "opencl", "trace", status=1)[0]["findings"]
+
+
+def record_mixed_calls(recording, count):
+    record(recording, compile_program(ROOT / "bench" / "opencl_calls.c"), "mixed", 1, count)
+
+
+def peak_kib(*arguments):
+    """From a small parent, since a child's peak starts at its parent's."""
+    weigh = "import os, sys; os.posix_spawn(sys.argv[1], sys.argv[1:], {}); "
+    weigh += "print(os.wait3(0)[2].ru_maxrss)"
+    command = (sys.executable, "-S", "-c", weigh, XPUTRACE, *arguments)
+    return int(run(*ONE_CORE, *command).stdout.split()[-1])
+
+
+def test_the_summary_takes_no_more_memory_for_a_longer_run():
+    record_mixed_calls("short", 100_000)
+    record_mixed_calls("long", 500_000)
+    assert peak_kib("summary", "long") < 1.25 * peak_kib("summary", "short")
+
+
+def lines_by_process(recording):
+    lines = defaultdict(list)
+    for line in xputrace("log", recording).stdout.splitlines():
+        time, pid, rest = re.match(r"(\S+) +(\[pid \d+\] )?(?:\[tid \d+\] )?(.*)", line).groups()
+        lines[pid].append((time, rest))
+    return lines
+
+
+def test_each_of_a_crowd_of_processes_reads_as_it_does_alone(tmp_path):
+    record_mixed_calls("trace", 1000)
+    (alone,) = lines_by_process("trace").values()
+    (process,) = (tmp_path / "trace").glob("*.process")
+    assert list(process.glob("*.packed"))
+    for pid in range(1, 300):
+        copy = shutil.copytree(process, process.with_name(f"copy.{pid}.process"))
+        patch(copy / "control", CONTROL_PID, struct.pack("=i", pid))
+    crowd = lines_by_process("trace")
+    assert len(crowd) == 300
+    assert all(lines == alone for lines in crowd.values())

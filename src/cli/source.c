@@ -1,14 +1,13 @@
 #include "cli/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "cli/hooks.h"
-#include "cli/job.h"
 #include "cli/lockstep.h"
 #include "cli/narrowing.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "format/clock.h"
 #include "model/replay_alone.h"
@@ -16,32 +15,6 @@
 #include "views/filter/sieve.h"
 
 enum { COMMAND_LIMIT = 60 };
-
-static bool open_output(struct source *source, struct error *error)
-{
-    const struct options *options = source->options;
-    int file = options->program ? STDERR_FILENO : STDOUT_FILENO;
-    if (options->output) {
-        if (!(source->output_path = job_expand_path(options->output, error)))
-            return false;
-        bool is_dash = strcmp(source->output_path, "-") == 0;
-        file = is_dash ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                       : open(source->output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-        if (file < 0)
-            return error_from_errno(error, "cannot write %s", source->output_path);
-    }
-    source->out = text_to_file(file);
-    return true;
-}
-
-/* Only once the program has started, so that a mistyped name costs no earlier output. */
-static bool empty_output(struct source *source, struct error *error)
-{
-    const char *path = source->output_path;
-    /* What is no file, such as a pipe, cannot be emptied. */
-    return !path || strcmp(path, "-") == 0 || ftruncate(source->out.file, 0) == 0 ||
-           errno == EINVAL || error_from_errno(error, "cannot write %s", path);
-}
 
 static bool check_usage(const struct options *options, const struct source_plan *plan,
                         struct error *error)
@@ -103,11 +76,21 @@ static bool start_program(struct source *source, struct error *error)
                : launcher_start_disposable(&source->launcher, options, stacks, error);
 }
 
-static void await_program(struct launcher *launcher, bool gives_up)
+/* False if it still runs after so long. */
+static bool await_program(struct launcher *launcher, int milliseconds, int step)
+{
+    for (int waited = 0; !launcher_wait(launcher, false) && waited < milliseconds; waited += step)
+        usleep(step * 1000);
+    return launcher->has_ended;
+}
+
+static void await_start_of_reading(struct source *source)
 {
     enum { PATIENCE_MILLISECONDS = 500 };
-    for (int i = 0; !launcher_wait(launcher, !gives_up) && i < PATIENCE_MILLISECONDS; i++)
-        usleep(1000);
+    if (source->plan.reads_along)
+        await_program(&source->launcher, PATIENCE_MILLISECONDS, 1);
+    else
+        launcher_wait(&source->launcher, true);
 }
 
 bool source_open(struct source *source, const struct options *options, struct source_plan plan,
@@ -121,14 +104,16 @@ bool source_open(struct source *source, const struct options *options, struct so
         return false;
     if (!options->program)
         return (source->recording = open_recording(source, options->operand, error)) &&
-               open_output(source, error) && empty_output(source, error);
-    if (!open_output(source, error) || !start_program(source, error))
+               output_open(&source->out, &source->output_path, options, error) &&
+               output_empty(&source->out, source->output_path, error);
+    if (!output_open(&source->out, &source->output_path, options, error) ||
+        !start_program(source, error))
         return false;
     launcher_leave_streams();
-    if (!empty_output(source, error))
+    if (!output_empty(&source->out, source->output_path, error))
         return false;
     if (!plan.is_live && !options->halt)
-        await_program(&source->launcher, plan.reads_along);
+        await_start_of_reading(source);
     source->started = clock_nanoseconds(CLOCK_MONOTONIC);
     return (source->recording = open_recording(source, source->launcher.folder, error));
 }
@@ -149,6 +134,15 @@ static void replay_by_process(struct source *source, const observer_list *all)
     progress_end(&progress);
 }
 
+/* Where nobody watches, rare looks take less from the program, and find their caches warmer. */
+static bool has_ended_meanwhile(struct source *source)
+{
+    enum { PAUSE_MILLISECONDS = 100, STEP_MILLISECONDS = 10 };
+    return source->plan.reads_along && !source->was_halted
+               ? await_program(&source->launcher, PAUSE_MILLISECONDS, STEP_MILLISECONDS)
+               : launcher_wait(&source->launcher, source->was_halted);
+}
+
 static void replay_by_time(struct source *source, observer_list *all)
 {
     struct launcher *launcher = source->options->program ? &source->launcher : NULL;
@@ -166,7 +160,7 @@ static void replay_by_time(struct source *source, observer_list *all)
     while (replay_run(replay)) {
         text_flush(&source->out);
         /* A daemon that the program started may run on; it is read up to now. */
-        if (launcher && launcher_wait(launcher, source->was_halted))
+        if (launcher && has_ended_meanwhile(source))
             reader_stop_following(reader);
         else
             reader_wait(reader);
@@ -198,6 +192,17 @@ void source_replay(struct source *source, struct observer *const *observers, siz
     sieve_free(later_sieve);
 }
 
+static const char *cause_of_silence(const struct launch_page *launch)
+{
+    enum { STATUS_OF_THE_LOADER = 127 };
+    if (launch->state == LAUNCH_ENDED && WIFEXITED(launch->wait_status) &&
+        WEXITSTATUS(launch->wait_status) == STATUS_OF_THE_LOADER)
+        return " failed before it made one";
+    return strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0
+               ? " made none of the APIs that --api chose"
+               : " made no call that a hook saw; if it should have, `xputrace doctor` tells why";
+}
+
 void source_explain_silence(struct text *out, const struct recording *recording)
 {
     if (recording_has_faults(recording) || recording_has_omissions(recording) ||
@@ -214,27 +219,8 @@ void source_explain_silence(struct text *out, const struct recording *recording)
     text_safe_cut(out, launch->obstacle[0] ? launch->obstacle : launch->command,
                   launch->obstacle[0] ? SIZE_MAX : COMMAND_LIMIT);
     if (!launch->obstacle[0])
-        text_add(out, strcmp(launch->apis, HOOK_DEFAULT_APIS) != 0
-                          ? " made none of the APIs that --api chose"
-                          : " made no call that a hook saw; if it should have, "
-                            "`xputrace doctor` tells why");
+        text_add(out, cause_of_silence(launch));
     text_end_line(out);
-}
-
-static int close_output(struct source *source, int status, struct error *error)
-{
-    struct text *out = &source->out;
-    text_free(out);
-    errno = out->write_errno;
-    if (out->has_file && out->file > STDERR_FILENO && close(out->file) != 0)
-        out->write_errno = errno;
-    if (out->write_errno && out->write_errno != EPIPE) {
-        error_from_errno(error, "cannot write %s",
-                         source->output_path ? source->output_path : "the output");
-        status = EXIT_TOOL_FAILED;
-    }
-    free(source->output_path);
-    return status;
 }
 
 /* False if a filter names only what is not there. */
@@ -260,7 +246,9 @@ int source_close(struct source *source, int status, struct error *error)
     bool has_calls = source->recording && recording_has_records(source->recording);
     if (launcher->pid > 0)
         launcher_wait(launcher, true);
-    status = close_output(source, status, error);
+    if (!output_close(&source->out, source->output_path, error))
+        status = EXIT_TOOL_FAILED;
+    free(source->output_path);
     if (source->was_replayed && !write_messages(source, error))
         status = EXIT_TOOL_FAILED;
     if (options->requires_calls && !has_calls)

@@ -1,6 +1,7 @@
 #include "format/recording.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -196,7 +197,13 @@ static bool may_have_new_names(struct recording *recording)
     enum { FINE_STEP = 50 * 1000 * 1000, COARSE_STEP = 2000 * 1000 * 1000 };
     struct folder_stamp *stamp = &recording->stamp;
     struct stat status;
-    if (stat(recording->path, &status) != 0)
+    /* Over NFS, to open it is what asks the server. */
+    int folder = open(recording->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return true;
+    bool is_known = fstat(folder, &status) == 0;
+    close(folder);
+    if (!is_known)
         return true;
     uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
     if (memcmp(&status.st_mtim, &stamp->changed, sizeof stamp->changed) != 0)
@@ -215,11 +222,6 @@ static bool has_unread_names(const struct recording *recording)
     return false;
 }
 
-static bool is_in_lockstep(const struct recording *recording)
-{
-    return recording->launches.count == 1 && recording->launches.items[0]->page.lockstep;
-}
-
 void recording_refresh(struct recording *recording)
 {
     ARRAY_EACH(launch, recording->launches)
@@ -227,8 +229,8 @@ void recording_refresh(struct recording *recording)
             read_launch(recording, *launch);
     ARRAY_EACH(process, recording->processes)
         process_refresh(*process);
-    /* There it is refreshed for each record, and on the host that writes it. */
-    if (is_in_lockstep(recording) && !may_have_new_names(recording) && !has_unread_names(recording))
+    if (recording_is_live(recording) && !may_have_new_names(recording) &&
+        !has_unread_names(recording))
         return;
     add_new(recording, LAUNCH_SUFFIX, add_launch);
     add_new(recording, PROCESS_SUFFIX, add_process);

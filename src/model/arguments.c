@@ -115,6 +115,13 @@ void arguments_prepare_set(struct action *action, const struct effect *effect)
         set_all(action, effect, &bytes);
 }
 
+/* What arguments_prepare_set has found in the bytes, or NULL. */
+static struct object *object_among_uses(const struct action *action, const struct effect *effect)
+{
+    const struct use *last = action->uses.count ? &ARRAY_LAST(action->uses) : NULL;
+    return last && last->param == operand_member(effect->operands[KEY_BYTES]) ? last->object : NULL;
+}
+
 void arguments_set(struct action *action, const struct effect *effect)
 {
     const struct call *call = action->call;
@@ -130,6 +137,8 @@ void arguments_set(struct action *action, const struct effect *effect)
     } else if (effect->operands[KEY_OBJECT]) {
         argument->kind = ARGUMENT_OBJECT;
         argument->object = object_hold(action_object(action, effect->operands[KEY_OBJECT]));
+    } else if ((argument->object = object_hold(object_among_uses(action, effect)))) {
+        argument->kind = ARGUMENT_OBJECT;
     } else if (effect->operands[KEY_BYTES]) {
         bool has_bytes = operand_value(call, effect->operands[KEY_BYTES], &bytes);
         set_from_bytes(argument, action, effect, has_bytes ? &bytes : NULL);

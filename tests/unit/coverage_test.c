@@ -1,11 +1,13 @@
 /* Coverage against a picture of the time line. */
 #include "unit.h"
 
+#include <stdbool.h>
+
 #include "views/summary/coverage.h"
 
-static void agrees_with_the_picture(void **state)
+/* Returns the room that its list has come to take. */
+static size_t compare_with_the_picture(bool settles)
 {
-    (void)state;
     /* Enough for the older part to be folded away several times. */
     enum {
         COUNT = 3000000,
@@ -23,18 +25,35 @@ static void agrees_with_the_picture(void **state)
         coverage_add(&coverage, interval);
         for (int64_t at = interval.begin; at < interval.end; at++)
             picture[at] = 1;
+        if (settles && i % 1000 == 0)
+            coverage_settle(&coverage, i * STEP);
     }
     uint64_t covered = 0;
     for (int64_t at = 0; at < SIZE - LATENESS; at++)
         covered += picture[at];
     assert_int_equal(coverage_length(&coverage, SIZE - LATENESS), covered);
     assert_true(coverage.before_horizon > 0);
+    size_t room = coverage.ordered.capacity;
     coverage_free(&coverage);
     free(picture);
+    return room;
+}
+
+static void is_exact_in_bounded_room(void **state)
+{
+    (void)state;
+    assert_in_range(compare_with_the_picture(false), 1, 1 << 19);
+}
+
+static void is_exact_in_little_room_if_settled(void **state)
+{
+    (void)state;
+    assert_in_range(compare_with_the_picture(true), 1, 1 << 12);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_picture)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(is_exact_in_bounded_room),
+                                       cmocka_unit_test(is_exact_in_little_room_if_settled)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
