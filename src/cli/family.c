@@ -24,11 +24,11 @@ void family_add(struct recording *family, const char *name)
     void **known = map_slot_string(&family->known_names, name);
     if (*known)
         return;
-    bool is_strangers;
-    struct process *process = process_open(family, name, &is_strangers);
+    bool is_foreign;
+    struct process *process = process_open(family, name, &is_foreign);
     if (process)
         ARRAY_PUSH(family->processes, process);
-    *known = process || is_strangers ? family : NULL;
+    *known = process || is_foreign ? family : NULL;
 }
 
 void family_find(struct recording *family)

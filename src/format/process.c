@@ -31,15 +31,15 @@ static uint64_t tick_length(const struct launch_page *launch)
     return ticks ? (uint64_t)((nanoseconds << 32) / ticks) : 0;
 }
 
-struct process *process_open(struct recording *recording, const char *name, bool *is_strangers)
+struct process *process_open(struct recording *recording, const char *name, bool *is_foreign)
 {
     struct process *process = NEW(struct process);
     process->recording = recording;
     process->folder = memory_format("%s/%s", recording->path, name);
     process->table.path = memory_format("%s/" TABLE_FILE, process->folder);
     bool is_whole = read_control(process);
-    if (is_strangers)
-        *is_strangers = is_whole && !process->launch;
+    if (is_foreign)
+        *is_foreign = is_whole && !process->launch;
     if (!is_whole || !process->launch) {
         process_free(process);
         return NULL;

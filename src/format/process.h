@@ -53,8 +53,8 @@ enum process_ending {
 };
 
 /* NULL if its control page is not whole, or names a launch that the recording lacks. The latter
- * sets `*is_strangers`, unless that is NULL. */
-struct process *process_open(struct recording *recording, const char *name, bool *is_strangers);
+ * sets `*is_foreign`, unless that is NULL. */
+struct process *process_open(struct recording *recording, const char *name, bool *is_foreign);
 void process_refresh(struct process *process);
 /* Reads what its table has gained: schemas, functions and problems. */
 void process_learn(struct process *process);

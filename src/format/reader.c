@@ -11,7 +11,7 @@ enum {
     WAIT_MICROSECONDS = 10 * 1000,
     /* A thread that a debugger stopped in the middle of a record holds the view up this often. */
     STALL_LIMIT = 100,
-    /* With more threads than this in the merge, each keeps only a slice of its block. */
+    /* With more threads than this in the merge, each keeps no pages, and a slice of its block. */
     CROWD = 256,
 };
 
@@ -90,6 +90,11 @@ static void heap_pop(struct reader *reader)
     heap_settle_top(reader);
 }
 
+static bool is_crowded(const struct reader *reader)
+{
+    return reader->heap.count >= CROWD;
+}
+
 static void lane_free(void *lane)
 {
     stream_free(((struct lane *)lane)->stream);
@@ -140,6 +145,8 @@ static void queue_part(struct reader *reader, struct part *part)
         time = process_time(part->process, part->found.header->begin.ticks);
     else if (!part->is_final || part->queued)
         return;
+    if (part->found.header && is_crowded(reader))
+        chunk_give_pages_back(&part->found);
     part->is_queued = true;
     heap_push(reader, (struct turn){time, part, NULL});
 }
@@ -168,7 +175,7 @@ static void give_chunk_to_thread(struct reader *reader, struct part *part)
         **slot = (struct lane){part, stream_new(part->process, part->found.header), false};
     }
     part->given += part->found.size;
-    (*slot)->stream->is_crowded = reader->heap.count >= CROWD;
+    (*slot)->stream->is_crowded = is_crowded(reader);
     stream_add_chunk((*slot)->stream, take_found(part));
     queue_lane(reader, *slot);
 }
