@@ -198,8 +198,10 @@ static void log_folded(struct text *out, const struct folded *folded)
 
 static void end_process(struct observer *observer, struct process_model *model)
 {
-    struct text *out = ((struct view *)observer)->options.out;
-    end_run((struct log *)observer);
+    struct log *log = (struct log *)observer;
+    struct text *out = log->view.options.out;
+    end_run(log);
+    call_printer_clear(&log->calls);
     ARRAY_EACH(folded, model->process->folded)
         if (folded_is_shown(folded, model))
             log_folded(out, folded);
@@ -214,7 +216,6 @@ static void end_process(struct observer *observer, struct process_model *model)
 static void log_free(struct view *view)
 {
     struct log *log = (struct log *)view;
-    call_printer_free(&log->calls);
     number_map_clear(&log->put_off, NULL);
     number_map_clear(&log->tags, free);
     places_free(log->places);

@@ -1,13 +1,24 @@
 #include "views/log_calls.h"
 
 #include "text/escape.h"
+#include "text/phrase.h"
 #include "views/log_values.h"
 #include "views/memo.h"
+#include "views/scalar.h"
+
+/* Most arguments are what they were in the function's last call, and so is their text. */
+struct last_argument {
+    uint64_t number;
+    struct object *object; /* that a handle named; it is held, so no other can take its address */
+    size_t size;           /* of the text; 0 if there is none */
+    char text[2 * PHRASE_BLOCK];
+};
 
 struct param_wording {
     const struct member *param;
     const struct member *counted; /* the input array whose count it is, or NULL */
     struct phrase *label;         /* empty for the index of a kernel's argument */
+    struct last_argument last;
 };
 
 typedef ARRAY(struct param_wording) param_wordings;
@@ -15,8 +26,8 @@ typedef ARRAY(struct param_wording) param_wordings;
 /* What is the same in each line of one function. */
 struct wording {
     struct phrase *name;
-    struct phrase *success;         /* its result, if that is a status of 0; else NULL */
-    param_wordings params, outputs; /* the second borrows its labels */
+    struct phrase *success; /* its result, if that is a status of 0; else NULL */
+    param_wordings params;
 };
 
 static struct phrase *name_phrase(const struct function *function, bool has_colour)
@@ -46,8 +57,10 @@ static struct param_wording word_param(const struct view_options *options,
     struct text label = {0};
     if (!sets || operand_member(sets->operands[KEY_INDEX]) != param)
         text_format(&label, "%s=", param->name);
-    return (struct param_wording){
-        param, options->shows_all ? NULL : array_counted_by(function, param), phrase_take(&label)};
+    return (struct param_wording){.param = param,
+                                  .counted =
+                                      options->shows_all ? NULL : array_counted_by(function, param),
+                                  .label = phrase_take(&label)};
 }
 
 static void *make_wording(void *context, const void *key)
@@ -65,19 +78,17 @@ static void *make_wording(void *context, const void *key)
     ARRAY_EACH(param, function->params)
         if (param != function->status)
             ARRAY_PUSH(wording->params, word_param(options, function, param));
-    ARRAY_EACH(each, wording->params)
-        if (each->param->is_output)
-            ARRAY_PUSH(wording->outputs, *each);
     return wording;
 }
 
 static void wording_free(void *pointer)
 {
     struct wording *wording = pointer;
-    ARRAY_EACH(param, wording->params)
+    ARRAY_EACH(param, wording->params) {
+        object_drop(param->last.object);
         free(param->label);
+    }
     ARRAY_FREE(wording->params);
-    ARRAY_FREE(wording->outputs);
     free(wording->name);
     free(wording->success);
     free(wording);
@@ -89,8 +100,8 @@ static inline const struct wording *wording_of(struct call_printer *calls, const
 }
 
 /* A count says nothing new beside its whole array, or as 0 beside NULL. */
-static bool is_implied(const struct value_printer *printer, const struct member *count,
-                       const struct value *array)
+static inline bool is_implied(const struct value_printer *printer, const struct member *count,
+                              const struct value *array)
 {
     const struct call *call = printer->action->call;
     if (value_is_address(array))
@@ -114,17 +125,54 @@ static bool needs_label(const struct action *action, const struct member *param,
            !(kind == TYPE_ENUM && value->type->constants.count > 4);
 }
 
-static void log_decoded(struct value_printer *printer, const struct param_wording *wording,
-                        const struct value *value)
+/* With the comma after it. */
+static inline void log_labelled(struct value_printer *printer, const struct param_wording *wording,
+                                const struct value *value, struct object *object)
 {
-    struct object *object = log_object_of(printer, value);
     if (needs_label(printer->action, wording->param, value, object))
         text_phrase(printer->options->out, wording->label);
     log_value_as(printer, value, object);
+    text_add(printer->options->out, ", ");
 }
 
-__attribute__((always_inline)) static inline void log_params(struct value_printer *printer,
-                                                             const param_wordings *params)
+__attribute__((noinline)) static void log_and_remember(struct value_printer *printer,
+                                                       struct param_wording *wording,
+                                                       uint64_t number, struct object *object)
+{
+    struct text *out = printer->options->out;
+    struct last_argument *last = &wording->last;
+    size_t start = out->size;
+    struct value value = {.kind = VALUE_SCALAR, .type = wording->param->type, .number = number};
+    log_labelled(printer, wording, &value, object);
+    text_room(out, sizeof last->text);
+    memcpy(last->text, out->data + start, sizeof last->text);
+    last->size = out->size - start <= sizeof last->text ? out->size - start : 0;
+    last->number = number;
+    object_hold(object);
+    object_drop(last->object);
+    last->object = object;
+}
+
+/* False if it needs decoding. */
+__attribute__((always_inline)) static inline bool
+log_passed(struct value_printer *printer, struct text *out, struct param_wording *wording)
+{
+    const struct last_argument *last = &wording->last;
+    uint64_t number;
+    if (!is_passed_whole(printer->action->call, wording->param, &number))
+        return false;
+    struct object *object = log_object_of_handle(printer, wording->param->type, number);
+    if (number != last->number || object != last->object || !last->size) {
+        log_and_remember(printer, wording, number, object);
+        return true;
+    }
+    memcpy(text_room(out, sizeof last->text), last->text, sizeof last->text);
+    out->size += last->size;
+    return true;
+}
+
+__attribute__((always_inline)) static inline void
+log_params(struct value_printer *printer, const struct wording *wording, bool only_outputs)
 {
     const struct call *call = printer->action->call;
     struct text *out = printer->options->out;
@@ -132,18 +180,21 @@ __attribute__((always_inline)) static inline void log_params(struct value_printe
     struct value value = {.kind = VALUE_BYTES};
     text_char(out, '(');
     size_t start = out->size;
-    ARRAY_EACH(each, *params) {
+    /* A copy, which no byte that is written can change, stays in registers. */
+    const param_wordings params = wording->params;
+    ARRAY_EACH(each, params) {
+        if (only_outputs && !each->param->is_output)
+            continue;
         if (each->counted) {
             call_load(call, decoded = each->counted, &value);
             if (is_implied(printer, each->param, &value))
                 continue;
         }
-        if (!log_plain(printer, each->param, each->label)) {
-            if (each->param != decoded)
-                call_load(call, decoded = each->param, &value);
-            log_decoded(printer, each, &value);
-        }
-        text_add(out, ", ");
+        if (log_passed(printer, out, each))
+            continue;
+        if (each->param != decoded)
+            call_load(call, decoded = each->param, &value);
+        log_labelled(printer, each, &value, log_object_of(printer, &value));
     }
     out->size -= out->size > start ? strlen(", ") : 0;
     if (!call->function->declaration)
@@ -192,7 +243,7 @@ void log_call(struct call_printer *calls, const struct action *action)
     const struct wording *wording = wording_of(calls, action->call);
     struct value_printer printer = {calls->options, action, 0};
     text_phrase(calls->options->out, wording->name);
-    log_params(&printer, &wording->params);
+    log_params(&printer, wording, false);
     if (!action->call->has_returned)
         text_add(calls->options->out, " <unfinished ...>");
     else if (!action->call->function->is_note)
@@ -206,11 +257,11 @@ void log_resumed_call(struct call_printer *calls, const struct action *action)
     text_add(calls->options->out, "<... ");
     text_phrase(calls->options->out, wording->name);
     text_add(calls->options->out, " resumed>");
-    log_params(&printer, &wording->outputs);
+    log_params(&printer, wording, true);
     log_result(&printer, wording);
 }
 
-void call_printer_free(struct call_printer *calls)
+void call_printer_clear(struct call_printer *calls)
 {
     number_map_clear(&calls->wordings, wording_free);
 }

@@ -15,6 +15,7 @@ struct call_printer {
 void log_call(struct call_printer *calls, const struct action *action);
 /* The outputs and the result of one that was shown while it ran. */
 void log_resumed_call(struct call_printer *calls, const struct action *action);
-void call_printer_free(struct call_printer *calls);
+/* Leaves it as new. It holds objects, so this is due at the end of each process. */
+void call_printer_clear(struct call_printer *calls);
 
 #endif

@@ -2,9 +2,6 @@
 #ifndef VIEWS_LOG_VALUES_H
 #define VIEWS_LOG_VALUES_H
 
-#include "model/names.h"
-#include "text/phrase.h"
-#include "views/scalar.h"
 #include "views/view.h"
 
 struct value_printer {
@@ -34,44 +31,26 @@ static inline void log_value(struct value_printer *printer, const struct value *
     log_value_as(printer, value, log_object_of(printer, value));
 }
 
-static inline bool log_handle(const struct value_printer *printer, const struct type *type,
-                              uint64_t handle)
+/* Whether the parameter has nothing to decode: it is a number, a handle or a null pointer. */
+static inline bool is_passed_whole(const struct call *call, const struct member *param,
+                                   uint64_t *number)
 {
-    struct text *out = printer->options->out;
-    struct object *object = type->object && !printer->options->shows_addresses
-                                ? space_find(printer->action->space, handle, type->object)
-                                : NULL;
-    if (!object)
+    const unsigned kinds =
+        1 << TYPE_INTEGER | 1 << TYPE_ENUM | 1 << TYPE_FLAGS | 1 << TYPE_HANDLE | 1 << TYPE_POINTER;
+    const struct type *type = param->type;
+    if (!(kinds >> type->kind & 1))
         return false;
-    text_colour(out, CYAN);
-    text_object(out, object);
-    text_colour(out, PLAIN);
-    return true;
+    *number = value_load(type, call->entry.data + param->offset, type->size);
+    return type->kind != TYPE_POINTER || !*number;
 }
 
-/* Most arguments are integers, null pointers or known objects, and this writes those without
- * decoding them. False for any other. `label`, unless it is NULL, goes before the first two. */
-__attribute__((always_inline)) static inline bool log_plain(const struct value_printer *printer,
-                                                            const struct member *param,
-                                                            const struct phrase *label)
+/* What log_object_of gives for such a parameter. */
+static inline struct object *log_object_of_handle(const struct value_printer *printer,
+                                                  const struct type *type, uint64_t number)
 {
-    const struct type *type = param->type;
-    if (type->kind != TYPE_INTEGER && type->kind != TYPE_POINTER && type->kind != TYPE_HANDLE)
-        return false;
-    uint64_t number =
-        value_load(type, printer->action->call->entry.data + param->offset, type->size);
-    if (type->kind == TYPE_HANDLE)
-        return log_handle(printer, type, number);
-    if (type->kind == TYPE_POINTER && number)
-        return false;
-    struct text *out = printer->options->out;
-    if (label)
-        text_phrase(out, label);
-    if (type->kind == TYPE_POINTER)
-        text_add(out, "NULL");
-    else
-        text_integer(out, type, number);
-    return true;
+    return type->object && !printer->options->shows_addresses
+               ? space_find(printer->action->space, number, type->object)
+               : NULL;
 }
 
 #endif

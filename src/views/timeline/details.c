@@ -1,5 +1,6 @@
 #include "views/timeline/details.h"
 
+#include "model/names.h"
 #include "text/escape.h"
 #include "text/phrase.h"
 #include "views/findings/findings.h"
@@ -25,20 +26,42 @@ static void end(struct details *details)
     details->values.size++;
 }
 
+/* The commonest arguments, as log_value would write them. False for any other. */
+static inline bool add_passed(struct text *text, const struct value_printer *printer,
+                              const struct member *param)
+{
+    const struct type *type = param->type;
+    uint64_t number;
+    if (!is_passed_whole(printer->action->call, param, &number))
+        return false;
+    struct object *object = log_object_of_handle(printer, type, number);
+    if (object)
+        text_object(text, object);
+    else if (type->kind == TYPE_INTEGER)
+        text_integer(text, type, number);
+    else if (type->kind == TYPE_POINTER)
+        text_add(text, "NULL");
+    else
+        return false;
+    return true;
+}
+
+static inline void add_decoded(struct value_printer *printer, const struct member *param)
+{
+    struct value value;
+    call_load(printer->action->call, param, &value);
+    log_value(printer, &value);
+}
+
 static void add_call(struct details *details, const struct action *action)
 {
     const struct call *call = action->call;
     const struct function *function = call->function;
     struct view_options options = {.out = &details->values};
     struct value_printer printer = {.options = &options, .action = action};
-    ARRAY_EACH(param, function->params) {
-        add(details, param->name);
-        if (log_plain(&printer, param, NULL))
-            continue;
-        struct value value;
-        call_load(call, param, &value);
-        log_value(&printer, &value);
-    }
+    ARRAY_EACH(param, function->params)
+        if (!add_passed(add(details, param->name), &printer, param))
+            add_decoded(&printer, param);
     if (call->has_returned && function->result.type->size) {
         struct value result;
         call_load(call, &function->result, &result);
