@@ -57,6 +57,7 @@ def test_a_recording_without_stacks_says_how_to_get_them():
     text = check("--disable", "advice", "trace").stdout
     assert text.count("warning[possible-race]") == 2
     assert text.count("record again with --stacks=commands") == 1
+    assert text.count("help: if a kernel writes to it, ") == 2
     assert "nothing orders it after its own earlier launch" in text
     assert all("--stacks=commands" in each["message"] for each in faults(check_json("trace")[0]))
 
@@ -119,6 +120,13 @@ def test_ranks_beyond_the_job_get_one_warning(rank, warnings):
     text = record("trace", "true", options=["--ranks=3-5,8-9"], env=env).stderr
     warning = "xputrace: warning: --ranks 8-9 records nothing, since the job's last rank is 3\n"
     assert text == warning * warnings
+
+
+def test_a_choice_of_apis_that_leaves_sycl_unchecked_is_said():
+    warning = "--api left out ur, without which a SYCL program is not checked"
+    assert warning in text_of("leaks_at_many_lines", "--keep", "trace", "--api=sycl,opencl")
+    assert warning in check("trace", status=1).stderr
+    assert warning not in text_of("leaks_at_many_lines", "--api=sycl,ur,opencl")
 
 
 def test_a_suppression_file_that_cannot_be_written_says_why():

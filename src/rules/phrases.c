@@ -187,6 +187,14 @@ static char *missing_dependency(const struct check *check, const struct command 
     return text_take(&text);
 }
 
+/* Whether nothing would clash but for a kernel that is taken to write. */
+static bool rests_on_kernels(const struct conflict *conflict)
+{
+    const struct access *a = &conflict->earlier, *b = &conflict->later;
+    return (a->mode == ACCESS_READ || access_is_kernels(a)) &&
+           (b->mode == ACCESS_READ || access_is_kernels(b));
+}
+
 void report_conflict(struct check *check, const struct conflict *conflict)
 {
     const struct command *earlier = conflict->earlier_command, *later = conflict->later_command;
@@ -205,6 +213,9 @@ void report_conflict(struct check *check, const struct conflict *conflict)
     text_add(&message, " on ");
     text_object(&message, earlier->queue);
     finding_relate_earlier(check, finding, "earlier", conflict);
-    finding->help = missing_dependency(check, earlier, later);
+    char *remedy = missing_dependency(check, earlier, later);
+    finding->help = memory_format(
+        "%s%s", rests_on_kernels(conflict) ? "if a kernel writes to it, " : "", remedy);
+    free(remedy);
     finding_say(finding, &message);
 }

@@ -28,7 +28,8 @@ const struct rule rule_possible_race = {
     .severity = SEVERITY_WARNING,
     .summary = "a race, if a kernel writes, or if no hidden order prevents it",
     .explanation = "A tracer sees which memory a kernel is given, not what it does there. It "
-                   "trusts read-only flags, const qualifiers and read accessors. Nor does it see "
+                   "trusts read-only flags, const qualifiers and read accessors; OpenCL may tell "
+                   "of const only with -cl-kernel-arg-info. Nor does it see "
                    "order that passes through callbacks, semaphores or another API. It is silent "
                    "in a framework's memory pool. Arguments are counted from 0.",
     .wrong = "run_queue.parallel_for(n, [=](auto i) { data[i]++; });\n"

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/list.h"
 #include "cli/commands/command.h"
 #include "cli/gather.h"
 #include "cli/job.h"
@@ -45,6 +46,25 @@ static void write_findings(struct source *source, const struct verdict *verdict)
                                                  .is_verbose = options->shows_all});
 }
 
+static bool leaves_sycl_unchecked(const char *apis)
+{
+    return apis && list_contains(apis, ',', "sycl") && !list_contains(apis, ',', "ur");
+}
+
+/* "No findings" would be taken for a pass. */
+static void warn_of_apis(const struct source *source)
+{
+    bool is_unchecked = leaves_sycl_unchecked(source->options->apis);
+    ARRAY_EACH(launch, source->recording->launches)
+        is_unchecked |= leaves_sycl_unchecked((*launch)->page.apis);
+    if (!is_unchecked)
+        return;
+    struct text out = text_to_file(STDERR_FILENO);
+    text_begin_message(&out, YELLOW, "warning: ");
+    text_add(&out, "--api left out ur, without which a SYCL program is not checked\n");
+    text_free(&out);
+}
+
 static int judge(const struct source *source, const struct verdict *verdict, struct error *error)
 {
     const struct options *options = source->options;
@@ -75,6 +95,7 @@ static int run(struct options *options, enum view_format format, struct error *e
         struct gathering gathering = {0};
         gather(&gathering, &source, checker, NULL);
         const struct verdict *verdict = checker_verdict(checker);
+        warn_of_apis(&source);
         write_findings(&source, verdict);
         if (!options->suppressions_output ||
             save_suppressions(options->suppressions_output, verdict, error))

@@ -32,18 +32,21 @@ static int compare_groups(const void *first, const void *second)
 
 group_list groups_of(const struct verdict *verdict, bool merges)
 {
-    group_list groups = {0};
     struct map by_lines = {0};
     for (size_t i = 0; i < verdict->findings.count; i++) {
         struct finding *finding = verdict->findings.items[i];
         /* Each failed build has a log of its own to show. */
-        void **slot = map_slot_number(&by_lines, merges && !finding->log ? hash_of_lines(finding) : i);
-        if (!*slot) {
-            *slot = memory_copy(&groups.count, sizeof groups.count);
-            ARRAY_PUSH(groups, (struct finding_group){.position = i});
-        }
-        add_member(&groups.items[*(size_t *)*slot], finding);
+        void **slot =
+            map_slot_number(&by_lines, merges && !finding->log ? hash_of_lines(finding) : i);
+        if (!*slot)
+            *slot =
+                memory_copy(&(struct finding_group){.position = i}, sizeof(struct finding_group));
+        add_member(*slot, finding);
     }
+    group_list groups = {0};
+    const struct finding_group *group;
+    MAP_EACH(group, &by_lines)
+        ARRAY_PUSH(groups, *group);
     map_clear(&by_lines, free);
     ARRAY_SORT(groups, compare_groups);
     return groups;

@@ -47,7 +47,7 @@ static bool is_news(struct map *said, const char *hint)
 
 static void print_source(struct text *out, const struct place *place)
 {
-    if (!place->source)
+    if (!place->location || !place->source)
         return;
     text_colour(out, DIM);
     text_format(out, "%5u | ", place->location->line);
