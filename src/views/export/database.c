@@ -25,8 +25,8 @@ struct stored_cell {
 
 struct table_writer {
     const char *name;
-    size_t columns;
-    ARRAY(struct stored_cell) cells; /* of the rows that wait for their batch to fill */
+    size_t rows, columns; /* of what waits for its batch to fill */
+    ARRAY(struct stored_cell) cells;
     struct text texts;
     sqlite3_stmt *insert_one, *insert_many; /* the conveyor's; NULL until they are needed */
 };
@@ -139,11 +139,11 @@ static void send_batch(struct database *database, struct table_writer *table)
     size_t cells_size = table->cells.count * sizeof *table->cells.items;
     struct batch *batch =
         conveyor_add(database->conveyor, sizeof *batch + cells_size + table->texts.size);
-    *batch = (struct batch){table, table->cells.count / table->columns, table->columns};
+    *batch = (struct batch){table, table->rows, table->columns};
     char *texts = mempcpy(batch->cells, table->cells.items, cells_size);
     if (table->texts.size)
         memcpy(texts, table->texts.data, table->texts.size);
-    table->cells.count = table->texts.size = 0;
+    table->rows = table->cells.count = table->texts.size = 0;
 }
 
 static void *make_table(void *context, const void *name)
@@ -175,7 +175,7 @@ void database_add(struct database *database, const char *name, const struct cell
     table->columns = count;
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(table->cells, store(&table->texts, &cells[i]));
-    if (table->cells.count == BATCH_ROWS * count || table->texts.size >= BATCH_TEXT_SIZE)
+    if (++table->rows == BATCH_ROWS || table->texts.size >= BATCH_TEXT_SIZE)
         send_batch(database, table);
 }
 
@@ -193,7 +193,7 @@ static bool copy_out(struct database *database)
 bool database_finish(struct database *database, struct error *error)
 {
     ARRAY_EACH(table, database->tables)
-        if ((*table)->cells.count)
+        if ((*table)->rows)
             send_batch(database, *table);
     conveyor_drain(database->conveyor);
     bool is_whole =
