@@ -92,6 +92,8 @@ static void print_takers(struct text *out, const struct option_row *row)
 void man_print_options(struct text *out)
 {
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        if (row->heading)
+            text_format(out, ".SS %s\n", row->heading);
         text_add(out, ".TP\n");
         if (row->letter)
             text_format(out, "\\fB\\-%c\\fR, ", row->letter);
