@@ -338,4 +338,4 @@ def test_many_ranks_take_no_more_lines_and_few_descriptors():
         ]
     assert [text.count("\n") for text in texts[:2]] == [text.count("\n") for text in texts[2:]]
     assert "Imbalance: 40 ranks on 5 hosts\n" in texts[2]
-    assert texts[3].count("  on ranks 0-39\n") == texts[3].count("`xputrace rules") > 2
+    assert texts[3].count("  on ranks 0-39\n") == texts[3].count("  --> ") > 2
