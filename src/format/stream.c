@@ -2,9 +2,6 @@
 
 #include "format/value.h"
 
-/* Stands for a RECORD_WINDOW among the timed records. */
-static const struct function gap_note = {.is_note = true};
-
 struct stream *stream_new(struct process *process, const struct chunk_header *first)
 {
     struct stream *stream = NEW(struct stream);
@@ -50,77 +47,9 @@ void stream_close(struct stream *stream)
     stream->next = (struct timed){.time = stream->next.time};
 }
 
-__attribute__((cold)) static const struct function *find_rare_function(struct process *process,
-                                                                       uint32_t kind)
-{
-    if (kind == RECORD_WINDOW)
-        return &gap_note;
-    if (process->is_running)
-        process_learn(process);
-    const struct function *function = process_function(process, kind);
-    if (!function)
-        process_note_damage(process, "it has records of a function that its table does not name");
-    return function;
-}
-
-/* False for a record that is too short for what it claims to be. */
-__attribute__((always_inline)) static inline bool decode_timed(struct process *process,
-                                                               struct cursor *cursor,
-                                                               const uint32_t *words,
-                                                               struct timed *timed)
-{
-    uint32_t kind = words[0] >> RECORD_KIND_SHIFT, size = record_size(words[0]) - RECORD_TIMED_HEAD;
-    uint64_t ticks = cursor->base_ticks + words[1];
-    timed->bytes.data = (const uint8_t *)words + RECORD_TIMED_HEAD;
-    if (words[1] == RECORD_WIDE_TIME) {
-        if (size < sizeof ticks)
-            return false;
-        size -= sizeof ticks;
-        memcpy(&ticks, timed->bytes.data + size, sizeof ticks);
-        cursor->base_ticks = ticks;
-    }
-    timed->bytes.size = size;
-    timed->time = process_time(process, ticks);
-    timed->is_exit = (kind & 1) && kind != RECORD_WINDOW;
-    if (!(timed->function = process_function(process, kind)))
-        timed->function = find_rare_function(process, kind);
-    return !timed->function || !(timed->is_exit ? size && size < timed->function->exit_size
-                                                : size < timed->function->entry_size);
-}
-
-/* Reads on to the next timed record of the run. Annotations gather in `timed` until then, and
- * counts in `counts` unless that is NULL. */
-__attribute__((always_inline)) static inline bool
-read_timed(struct process *process, struct cursor *cursor, struct timed *timed, count_list *counts)
-{
-    for (uint32_t head, size; (size = record_size(head = cursor_head(cursor)));) {
-        const uint32_t *words = (const uint32_t *)cursor->at;
-        uint32_t kind = head >> RECORD_KIND_SHIFT;
-        bool is_timed = kind >= RECORD_FIRST_TIMED || kind == RECORD_WINDOW;
-        if (size < 2 * RECORD_WORD || size > cursor->end - cursor->at ||
-            (is_timed && !decode_timed(process, cursor, words, timed))) {
-            process_note_damage(process, "a record is damaged; the rest of its chunk is left out");
-            cursor->at = cursor->end;
-            cursor->next_block = cursor->chunk.size;
-            break;
-        }
-        cursor->at += size;
-        if (is_timed && timed->function)
-            return true;
-        if (kind == RECORD_STACK)
-            timed->stack = words[1];
-        else if (kind == RECORD_SITE)
-            timed->site = words[1];
-        else if (kind == RECORD_COUNT && size >= sizeof(struct record_count) && counts)
-            ARRAY_PUSH(*counts, (const struct record_count *)words);
-    }
-    timed->function = NULL;
-    return false;
-}
-
 __attribute__((always_inline)) static inline bool read_next(struct stream *stream)
 {
-    return read_timed(stream->thread.process, &stream->cursor, &stream->next, &stream->counts);
+    return timed_read(stream->thread.process, &stream->cursor, &stream->next, &stream->counts);
 }
 
 static void keep_copy(struct span *span, void **copy)
@@ -228,51 +157,14 @@ static inline void set_exit(struct call *call, const struct timed *exit)
     }
 }
 
-/* Goes on to the thread's next run of records, for a look ahead. */
-static bool peek_next_run(struct process *process, struct cursor *cursor)
-{
-    if (cursor_has_block(cursor)) {
-        cursor_enter_block(cursor, process);
-        return true;
-    }
-    const struct chunk_header *header = cursor->chunk.header;
-    if (!chunk_is_finished(&cursor->chunk) || header->used != cursor_offset(cursor))
-        return false;
-    struct chunk next =
-        chunk_map(process, (struct chunk_place){header->next_segment, header->next_offset});
-    if (!next.header || next.header->thread != header->thread ||
-        next.header->sequence != header->sequence + 1 || (next.header->flags & CHUNK_AFTER_GAP)) {
-        chunk_unmap(&next);
-        return false;
-    }
-    cursor_free(cursor);
-    *cursor = cursor_at_start(next);
-    return true;
-}
-
-/* Reads on to the exit of the call that is open before `timed`. False if it is not there. */
-static bool seek_exit(struct process *process, struct cursor *cursor, struct timed *timed)
-{
-    for (unsigned depth = 0; depth < CALL_DEPTH_LIMIT;) {
-        if (timed->function && timed->is_exit && depth-- == 0)
-            return true;
-        if (timed->function) {
-            depth += !timed->is_exit && !timed->function->is_note;
-            timed->stack = 0;
-        }
-        if (!read_timed(process, cursor, timed, NULL) && !peek_next_run(process, cursor))
-            break;
-    }
-    return false;
-}
-
 /* For a call that has others nested in it, or that ends in a later run. Returns whether its thread
  * went on to a chunk that could not be read. */
 __attribute__((noinline)) static bool look_ahead(struct stream *stream, struct open_call *open)
 {
     struct cursor cursor = cursor_copy(&stream->cursor);
     struct timed timed = stream->next;
-    if (seek_exit(stream->thread.process, &cursor, &timed) && timed.function == open->call.function)
+    if (timed_seek_exit(stream->thread.process, &cursor, &timed) &&
+        timed.function == open->call.function)
         set_exit(&open->call, &timed);
     if (!cursor.borrows_block)
         keep_copy(&open->call.exit, &open->exit_copy);
@@ -281,34 +173,14 @@ __attribute__((noinline)) static bool look_ahead(struct stream *stream, struct o
     return went_on;
 }
 
-/* Of the timed record that was read last. */
-static inline uint32_t head_of(const struct timed *timed)
-{
-    return *(const uint32_t *)(timed->bytes.data - RECORD_TIMED_HEAD);
-}
-
-/* The record at the cursor, if it is the exit of the entry with this head and needs no more
- * thought: it has no annotation, no wide time and no damage. Else NULL. */
-static inline const uint32_t *usual_exit(const struct cursor *cursor, uint32_t entry_head,
-                                         const struct function *function)
-{
-    const uint32_t *words = (const uint32_t *)cursor->at;
-    uint32_t head = cursor_head(cursor), size = record_size(head);
-    return head >> RECORD_KIND_SHIFT == (entry_head >> RECORD_KIND_SHIFT) + 1 &&
-                   (size == RECORD_TIMED_HEAD || size >= RECORD_TIMED_HEAD + function->exit_size) &&
-                   size <= cursor->end - cursor->at && words[1] != RECORD_WIDE_TIME
-               ? words
-               : NULL;
-}
-
 bool stream_next_is_running(const struct stream *stream)
 {
     const struct timed *next = &stream->next;
     if (stream->abandoning || next->is_exit || next->function->is_note ||
-        usual_exit(&stream->cursor, head_of(next), next->function))
+        timed_usual_exit(&stream->cursor, timed_head(next), next->function))
         return false;
     struct cursor cursor = cursor_copy(&stream->cursor);
-    bool has_returned = seek_exit(stream->thread.process, &cursor, &(struct timed){0});
+    bool has_returned = timed_seek_exit(stream->thread.process, &cursor, &(struct timed){0});
     cursor_free(&cursor);
     return !has_returned;
 }
@@ -377,7 +249,7 @@ __attribute__((always_inline)) static inline void read_on(struct stream *stream)
 __attribute__((noinline)) static struct event take_note(struct stream *stream)
 {
     struct process *process = stream->thread.process;
-    if (stream->next.function == &gap_note) {
+    if (stream->next.function == &timed_gap) {
         stream->next.function = NULL;
         return (struct event){EVENT_GAP, .process = process};
     }
@@ -445,12 +317,12 @@ static bool take_plain_run(struct stream *stream, struct plain_calls *restrict p
     const struct function *function = stream->next.function;
     const struct call *parent =
         stream->depth ? &stream->calls.items[stream->depth - 1]->call : NULL;
-    const uint32_t head = head_of(&stream->next);
+    const uint32_t head = timed_head(&stream->next);
     struct cursor cursor = stream->cursor;
     struct plain_call call = {function, stream->next.time,
                               .is_beneath = parent && is_beneath(function->schema, parent)};
     size_t count = plain->count;
-    for (const uint32_t *exit; (exit = usual_exit(&cursor, head, function));) {
+    for (const uint32_t *exit; (exit = timed_usual_exit(&cursor, head, function));) {
         uint32_t size = record_size(exit[0]), ticks;
         call.end = process_time(process, cursor.base_ticks + exit[1]);
         call.end = call.end > call.begin ? call.end : call.begin;
@@ -489,7 +361,7 @@ static inline struct call *take_whole(struct stream *stream, int64_t limit)
     const struct function *function = stream->next.function;
     if (function->is_note || stream->depth == CALL_DEPTH_LIMIT || process->control.dropped_segment)
         return NULL;
-    const uint32_t *words = usual_exit(cursor, head_of(&stream->next), function);
+    const uint32_t *words = timed_usual_exit(cursor, timed_head(&stream->next), function);
     if (!words)
         return NULL;
     struct timed exit = {

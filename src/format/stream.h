@@ -2,20 +2,9 @@
 #ifndef FORMAT_STREAM_H
 #define FORMAT_STREAM_H
 
-#include "format/cursor.h"
 #include "format/reader.h"
+#include "format/timed.h"
 #include "schema/meaning.h"
-
-typedef ARRAY(const struct record_count *) count_list;
-
-/* A timed record, with the annotations that came before it. */
-struct timed {
-    const struct function *function;
-    bool is_exit;
-    int64_t time;
-    uint32_t stack, site;
-    struct span bytes;
-};
 
 struct open_call {
     struct call call;

@@ -144,7 +144,7 @@ static void find_handles(struct meaning *meaning, const struct function *functio
     ARRAY_EACH(param, function->params) {
         const struct type *target = param->type->target;
         bool points_to_handles = target && target->object && param->is_input != param->is_output;
-        meaning->answers |= (uint64_t)(param->is_output && param->select) << param->index;
+        meaning->answers |= (uint64_t)(param->is_output && param->select && target) << param->index;
         if (param->type->object || (points_to_handles && param->is_input))
             meaning->handle_inputs |= UINT64_C(1) << param->index;
         else if (points_to_handles)
