@@ -1,7 +1,11 @@
 #include "gate/image.h"
 
-#include <dlfcn.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { PART_LIMIT = 32 };
 
 bool image_open(struct image *image, struct link_map *map)
 {
@@ -44,21 +48,26 @@ size_t image_symbol_count(const struct image *image)
     return last + 1;
 }
 
-/* Its program headers. Returns their end. */
-static const Elf64_Phdr *find_parts(const struct image *image, const Elf64_Phdr **parts)
+/* Its program headers; returns their end. They are read from its file, since until the program has
+ * started, an auditor's dladdr crashes in some releases of glibc, such as Debian 11's 2.31. */
+static const Elf64_Phdr *read_parts(const struct image *image, Elf64_Phdr parts[PART_LIMIT])
 {
-    Dl_info info;
-    if (!dladdr(image->map->l_ld, &info))
-        return *parts = NULL;
-    const Elf64_Ehdr *header = info.dli_fbase;
-    *parts = (const Elf64_Phdr *)((const char *)header + header->e_phoff);
-    return *parts + header->e_phnum;
+    int file = open(image->map->l_name, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return parts;
+    Elf64_Ehdr header;
+    ssize_t size = 0;
+    if (read(file, &header, sizeof header) == sizeof header)
+        size = pread(file, parts, MIN(header.e_phnum, PART_LIMIT) * sizeof *parts,
+                     (off_t)header.e_phoff);
+    close(file);
+    return parts + MAX(size, 0) / sizeof *parts;
 }
 
 size_t image_tls_size(const struct image *image)
 {
-    const Elf64_Phdr *parts;
-    for (const Elf64_Phdr *end = find_parts(image, &parts), *part = parts; part < end; part++)
+    Elf64_Phdr parts[PART_LIMIT];
+    for (const Elf64_Phdr *end = read_parts(image, parts), *part = parts; part < end; part++)
         if (part->p_type == PT_TLS)
             return part->p_memsz + part->p_align;
     return 0;
@@ -66,8 +75,8 @@ size_t image_tls_size(const struct image *image)
 
 bool image_mentions(const struct image *image, const char *word)
 {
-    const Elf64_Phdr *parts;
-    for (const Elf64_Phdr *end = find_parts(image, &parts), *part = parts; part < end; part++)
+    Elf64_Phdr parts[PART_LIMIT];
+    for (const Elf64_Phdr *end = read_parts(image, parts), *part = parts; part < end; part++)
         if (part->p_type == PT_LOAD && (part->p_flags & PF_R) &&
             memmem((const char *)image->map->l_addr + part->p_vaddr, part->p_filesz, word,
                    strlen(word)))
