@@ -109,7 +109,7 @@ static bool measure_block(const uint8_t *start, size_t left, uint32_t *size)
         if (record_size(head) < 2 * RECORD_WORD || record_size(head) > left - *size)
             return false;
         *size += record_size(head);
-        follows_exit = record_is_timed(head) && (head >> RECORD_KIND_SHIFT & 1);
+        follows_exit = record_is_exit(head);
     }
     return true;
 }

@@ -112,6 +112,7 @@ static void describe(struct known_queue *queue, const struct making *making, uin
     queue->identity = process->identity;
     queue->is_timed = making->is_timed;
     queue->references = 1;
+    queue->tells_queued = false;
     queue->is_out_of_order = making->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->device = device;
     if (queue->hides_profiling)

@@ -22,6 +22,7 @@ struct known_queue {
     uint32_t identity;   /* of the process that made it */
     uint32_t references; /* the program's */
     bool is_out_of_order;
+    bool tells_queued; /* an event of it has told when it was queued */
     uint64_t device;
 
     /* For timing.c, under its lock: */

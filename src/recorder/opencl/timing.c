@@ -179,6 +179,8 @@ static void take_times(struct outcome *outcome, struct watched *watched, bool ha
                          ask_time(watched->event, CL_PROFILING_COMMAND_END, &times->end);
     if (outcome->has_times && times->returned)
         ask_time(watched->event, CL_PROFILING_COMMAND_QUEUED, &times->queued);
+    if (times->queued)
+        __atomic_store_n(&watched->queue->tells_queued, true, __ATOMIC_RELAXED);
 }
 
 /* With the lock. */
@@ -370,7 +372,9 @@ void opencl_want_event(uint64_t *local, uint64_t queue, uint64_t *event)
         return;
     }
     enqueuing->sequence = UINT64_MAX;
-    if (burst.device != known->device)
+    /* Without the time at which it was queued, only a command's own stamp keeps it from seeming to
+     * run before its call. */
+    if (burst.device != known->device || !__atomic_load_n(&known->tells_queued, __ATOMIC_RELAXED))
         burst.coarse_time = 0;
     burst.device = known->device;
     if (!*event)
