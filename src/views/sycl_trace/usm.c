@@ -1,5 +1,4 @@
 /* The `[USM]` messages and the list of leaks. The model and the rules judge; this file words it. */
-#include "base/list.h"
 #include "rules/leaks.h"
 #include "text/escape.h"
 #include "views/sycl_trace/parts.h"
@@ -22,11 +21,7 @@ struct wording {
 
 uint64_t usm_idle_rules(void)
 {
-    uint64_t idle = 0;
-    for (size_t i = 0; i < rule_count; i++)
-        if (!list_contains("use-after-free double-free invalid-free", ' ', rules[i]->id))
-            idle |= UINT64_C(1) << i;
-    return idle;
+    return ~rules_named("use-after-free,double-free,invalid-free");
 }
 
 static struct check check_of(struct usm *usm, struct process_model *process)
