@@ -106,6 +106,14 @@ def test_the_next_commands_can_be_pasted(folder):
     assert shlex.split(last, comments=True) == ["xputrace", "log", folder]
 
 
+def test_diff_tells_the_findings_of_one_line_apart():
+    record("old", *scenario("long_source", "correct"))
+    record("new", *scenario("leaks_from_two_callers"))
+    text = xputrace("diff", "old", "new").stdout
+    for caller in ("first caller", "second caller"):
+        assert len(re.findall(rf", called from {at(caller)}\n", text)) == 1
+
+
 def test_diff_shows_where_two_long_sources_part():
     record("old", *scenario("long_source", "correct"))
     command = ("diff", "old", "--", *scenario("long_source", "faulty"))

@@ -266,6 +266,14 @@ uint64_t frame_line_hash(const struct frame *frame)
     return hash_frame(0, frame);
 }
 
+const struct frame *place_caller_of(const struct place *place, const struct frame *frame)
+{
+    while (frame && ++frame < place->frames.items + place->frames.count)
+        if (frame->owner == FRAME_USER && (frame->function || frame->line))
+            return frame;
+    return NULL;
+}
+
 uint64_t place_line_hash(const struct place *place)
 {
     return place->location ? frame_line_hash(place->location) : place->hash;

@@ -37,6 +37,8 @@ const struct place *places_find(struct places *places, struct process *process, 
 uint64_t frame_line_hash(const struct frame *frame);
 /* Equal for the same `location`, whoever called it. */
 uint64_t place_line_hash(const struct place *place);
+/* The next frame outwards that is worth showing, or NULL. `frame` may be NULL. */
+const struct frame *place_caller_of(const struct place *place, const struct frame *frame);
 /* What the user wrote in place of this function, or NULL. */
 const char *place_written_call(const struct place *place, const struct function *function);
 

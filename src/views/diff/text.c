@@ -112,12 +112,18 @@ static void print_table(const struct diff *diff, enum diff_table which,
         text_format(options->out, "  and %zu more, with --verbose\n", count);
 }
 
-static void print_location(struct text *out, const struct frame *location)
+/* With a caller, which tells apart the findings of one line. Either may be NULL. */
+static void print_location(struct text *out, const struct frame *location,
+                           const struct frame *caller)
 {
     if (!location)
         return;
     text_add(out, "        at ");
     text_frame(out, location);
+    if (caller) {
+        text_add(out, ", called from ");
+        text_frame(out, caller);
+    }
     text_end_line(out);
 }
 
@@ -138,7 +144,8 @@ static void print_findings(const struct diff *diff, struct text *out)
             text_pair(out, &change->count, UNIT_COUNT);
         }
         text_end_line(out);
-        print_location(out, finding->place->location);
+        const struct frame *location = finding->place->location;
+        print_location(out, location, place_caller_of(finding->place, location));
     }
 }
 
@@ -178,7 +185,7 @@ static void print_parting(const struct parting *parting, struct text *out)
         const struct parted_call *other = &parting->calls[!side];
         if (call->text && other->text && strcmp(call->text, other->text) == 0)
             print_excerpt(out, call->whole_text, other->whole_text);
-        print_location(out, call->location);
+        print_location(out, call->location, NULL);
     }
 }
 

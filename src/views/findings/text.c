@@ -71,15 +71,6 @@ static void print_label(struct text *out, const char *role, const char *word)
     text_spaces(out, length < ROLE_WIDTH ? ROLE_WIDTH - length : 1);
 }
 
-/* The next frame outwards that is worth showing, or NULL. */
-static const struct frame *caller_of(const struct place *place, const struct frame *frame)
-{
-    while (frame && ++frame < place->frames.items + place->frames.count)
-        if (frame->owner == FRAME_USER && (frame->function || frame->line))
-            return frame;
-    return NULL;
-}
-
 static void print_place(struct text *out, const struct finding *finding, struct map *said)
 {
     const struct place *place = finding->place;
@@ -98,7 +89,7 @@ static void print_place(struct text *out, const struct finding *finding, struct 
     text_end_line(out);
     print_source(out, place);
     const struct frame *frame = place->location;
-    for (size_t i = 0; i < CALLER_LIMIT && (frame = caller_of(place, frame)); i++) {
+    for (size_t i = 0; i < CALLER_LIMIT && (frame = place_caller_of(place, frame)); i++) {
         print_label(out, "called", " from");
         text_frame(out, frame);
         text_end_line(out);
@@ -110,8 +101,8 @@ static const struct frame *parting_caller(const struct place *own, const struct 
 {
     const struct frame *a = own->location, *b = other->location;
     while (a && b && frame_line_hash(a) == frame_line_hash(b)) {
-        a = caller_of(own, a);
-        b = caller_of(other, b);
+        a = place_caller_of(own, a);
+        b = place_caller_of(other, b);
     }
     return a;
 }
