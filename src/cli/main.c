@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/nearest.h"
-#include "cli/child.h"
 #include "cli/commands/command.h"
-#include "cli/narrowing.h"
+#include "cli/launch/child.h"
+#include "cli/read/narrowing.h"
 #include "views/completeness.h"
 
 static void print_overview(struct text *out)

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <strings.h>
 
-#include "cli/hooks.h"
+#include "cli/launch/hooks.h"
 #include "cli/rcp_rules.h"
 
 #define STACK_CHOICES "none, objects, commands, all"

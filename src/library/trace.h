@@ -5,7 +5,7 @@
 #include "library/kernels.h"
 #include "library/recorder.h"
 #include "model/executions.h"
-#include "model/places.h"
+#include "model/places/places.h"
 #include "model/replay.h"
 #include "xputrace.h"
 

@@ -1,7 +1,7 @@
 #include "model/gaps.h"
 
-#include "model/conflicts.h"
-#include "model/queues.h"
+#include "model/order/conflicts.h"
+#include "model/order/queues.h"
 
 typedef ARRAY(struct object *) object_list;
 

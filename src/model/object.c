@@ -1,7 +1,7 @@
 #include "model/object.h"
 
 #include "model/arguments.h"
-#include "model/recipe.h"
+#include "model/order/recipe.h"
 
 struct memory_extras *object_extras(struct object *object)
 {

@@ -1,8 +1,8 @@
 #include "model/replay.h"
 
-#include "model/conflicts.h"
 #include "model/facts.h"
 #include "model/gaps.h"
+#include "model/order/conflicts.h"
 #include "model/steps.h"
 
 struct replay {

@@ -3,7 +3,7 @@
 #ifndef MODEL_SAVED_H
 #define MODEL_SAVED_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 #include "text/text.h"
 
 /* Only for structs of numbers, of which any value is valid. */

@@ -7,7 +7,7 @@
 
 #include "base/number_map.h"
 #include "model/object.h"
-#include "model/order.h"
+#include "model/order/order.h"
 
 /* How many released objects, and how many freed allocations, are remembered. */
 enum { SPACE_TOMBSTONE_LIMIT = 1 << 16, SPACE_TOMBSTONE_MINIMUM = 32 };

@@ -1,17 +1,17 @@
 #include "model/steps.h"
 
 #include "model/arguments.h"
-#include "model/commands.h"
 #include "model/contexts.h"
 #include "model/creation.h"
 #include "model/facts.h"
 #include "model/gaps.h"
 #include "model/lifetime.h"
+#include "model/order/commands.h"
+#include "model/order/queues.h"
+#include "model/order/runs.h"
+#include "model/order/storing.h"
 #include "model/parameters.h"
-#include "model/queues.h"
 #include "model/ranges.h"
-#include "model/runs.h"
-#include "model/storing.h"
 
 typedef void effect_handler(struct action *, const struct effect *);
 

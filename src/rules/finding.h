@@ -2,7 +2,7 @@
 #ifndef RULES_FINDING_H
 #define RULES_FINDING_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 #include "text/rank_list.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_ADVICE, SEVERITIES };

@@ -1,6 +1,6 @@
 #include "rules/phrases.h"
 
-#include "model/recipe.h"
+#include "model/order/recipe.h"
 
 void text_actor(struct text *text, const struct function *function, struct object *kernel)
 {

@@ -1,6 +1,6 @@
 #include "rules/pools.h"
 
-#include "model/conflicts.h"
+#include "model/order/conflicts.h"
 #include "rules/phrases.h"
 
 enum { COPY_LIMIT = 32 };

@@ -1,4 +1,4 @@
-#include "model/conflicts.h"
+#include "model/order/conflicts.h"
 #include "rules/phrases.h"
 #include "rules/pools.h"
 

@@ -1,7 +1,7 @@
 /* Folds what rules report of one process into findings, so that each fault is told once. */
 #include "rules/checker_state.h"
 
-#include "model/python_frames.h"
+#include "model/places/python_frames.h"
 
 struct explained {
     uint64_t sequence;

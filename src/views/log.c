@@ -1,5 +1,5 @@
 /* One line for each call, in order of entry, like strace. */
-#include "model/places.h"
+#include "model/places/places.h"
 #include "text/escape.h"
 #include "text/numbers.h"
 #include "text/phrase.h"

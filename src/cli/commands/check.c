@@ -4,8 +4,8 @@
 
 #include "base/list.h"
 #include "cli/commands/command.h"
-#include "cli/gather.h"
-#include "cli/job.h"
+#include "cli/launch/job.h"
+#include "cli/read/gather.h"
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 

@@ -1,7 +1,7 @@
 #include "views/diff/diff.h"
 
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/read/source.h"
 #include "views/completeness.h"
 
 struct run {

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
-#include "cli/hooks.h"
-#include "cli/launcher.h"
+#include "cli/launch/hooks.h"
+#include "cli/launch/launcher.h"
 #include "cli/probes.h"
 #include "views/completeness.h"
 
@@ -56,7 +56,7 @@ static bool examine(struct text *out, const struct probe *probe, struct error *e
     struct options options = {.program = arguments, .stack_level = -1};
     struct launcher launcher;
     struct recording *recording = NULL;
-    if (launcher_start_disposable(&launcher, &options, STACKS_NONE, error) &&
+    if (launcher_start(&launcher, &options, (struct launch_plan){.is_disposable = true}, error) &&
         launcher_wait(&launcher, true))
         recording = recording_open(launcher.folder, error);
     if (recording && launcher.status == PROBE_ABSENT)

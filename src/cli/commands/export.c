@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
-#include "cli/job.h"
-#include "cli/source.h"
+#include "cli/launch/job.h"
+#include "cli/read/source.h"
 
 struct export
 {

@@ -1,5 +1,5 @@
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/read/source.h"
 
 static int run(struct options *options, enum view_format format, struct error *error)
 {

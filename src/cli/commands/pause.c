@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "cli/commands/command.h"
-#include "cli/job.h"
-#include "cli/window.h"
+#include "cli/launch/job.h"
+#include "cli/launch/window.h"
 #include "format/clock.h"
 #include "format/recording.h"
 #include "format/window.h"

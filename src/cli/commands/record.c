@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "cli/cache.h"
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/read/cache.h"
+#include "cli/read/source.h"
 #include "format/chunks.h"
 #include "views/completeness.h"
 
@@ -47,8 +47,10 @@ static int run(struct options *options, enum view_format format, struct error *e
     }
     struct launcher launcher;
     int status = EXIT_TOOL_FAILED;
-    if (launcher_start_recording(&launcher, options,
-                                 options->output ? options->output : "xputrace.data", error)) {
+    struct launch_plan plan = {.folder = options->output ? options->output : "xputrace.data",
+                               .stacks = STACKS_OBJECTS,
+                               .may_buffer = true};
+    if (launcher_start(&launcher, options, plan, error)) {
         launcher_leave_streams();
         launcher_wait(&launcher, true);
         launcher_finish(&launcher);

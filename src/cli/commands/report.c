@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
-#include "cli/source.h"
+#include "cli/read/source.h"
 #include "text/escape.h"
 #include "views/report/report.h"
 

@@ -1,5 +1,5 @@
 #include "cli/commands/command.h"
-#include "cli/gather.h"
+#include "cli/read/gather.h"
 #include "views/completeness.h"
 #include "views/findings/findings.h"
 #include "views/findings/groups.h"
@@ -77,7 +77,8 @@ static void print_screen(struct source *source, struct summary *summary,
 {
     struct text *rest = summary->view.options.out;
     summary->view.finish(&summary->view, source->recording);
-    struct text_limits limits = {.advice = ADVICE_SHOWN, .least_cost = budget_steady_time(&summary->budget) / NEGLIGIBLE};
+    struct text_limits limits = {.advice = ADVICE_SHOWN,
+                                 .least_cost = budget_steady_time(&summary->budget) / NEGLIGIBLE};
     print_costliest_advice(rest, verdict, limits.least_cost);
     print_next_steps(rest, path_from_working_folder(source->launcher.folder), verdict);
     size_t taken = lines_in(rest) + FRAMING_LINES;

@@ -1,6 +1,6 @@
 #include "views/summary/summary.h"
 #include "cli/commands/command.h"
-#include "cli/gather.h"
+#include "cli/read/gather.h"
 
 static int run(struct options *options, enum view_format format, struct error *error)
 {

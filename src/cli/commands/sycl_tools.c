@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
-#include "cli/lockstep.h"
+#include "cli/launch/lockstep.h"
 #include "views/completeness.h"
 
 const char *sycl_tool_next_option(char ***arguments)
@@ -140,7 +140,8 @@ int sycl_tool_run(const struct cli_command *command, const struct sycl_tool *too
                               .halt = HALT_END};
     struct launcher launcher;
     int status = SYCL_TOOL_FAILED, ending = 0;
-    if (launcher_start_in_step(&launcher, &options, tool->file == STDOUT_FILENO, error)) {
+    struct launch_plan plan = {.is_disposable = true, .orders_output = tool->file == STDOUT_FILENO};
+    if (launcher_start(&launcher, &options, plan, error)) {
         status = follow(tool, &launcher, error);
         ending = launcher.page->wait_status;
     } else {

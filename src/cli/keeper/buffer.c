@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "cli/job.h"
+#include "cli/launch/job.h"
 #include "format/clock.h"
 #include "format/packed_file.h"
 #include "format/recording.h"

@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include "base/file.h"
-#include "cli/background.h"
+#include "cli/launch/background.h"
 #include "format/futex.h"
 #include "format/pack.h"
 

@@ -2,11 +2,11 @@
 
 #include <sys/statvfs.h>
 
-#include "cli/background.h"
-#include "cli/family.h"
-#include "cli/folder.h"
 #include "cli/keeper/buffer.h"
 #include "cli/keeper/flight.h"
+#include "cli/launch/background.h"
+#include "cli/launch/family.h"
+#include "cli/launch/folder.h"
 #include "format/clock.h"
 #include "format/futex.h"
 #include "format/packed_file.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/family.h"
+#include "cli/launch/family.h"
 #include "format/clock.h"
 
 char *segment_path_in(const char *folder, const struct segment *segment, const char *suffix)

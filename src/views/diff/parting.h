@@ -4,7 +4,7 @@
 #ifndef VIEWS_DIFF_PARTING_H
 #define VIEWS_DIFF_PARTING_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 #include "model/replay.h"
 #include "views/diff/spool.h"
 

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "model/recipe.h"
+#include "model/order/recipe.h"
 #include "text/escape.h"
 #include "views/filter/terms.h"
 #include "views/log_values.h"

@@ -3,7 +3,7 @@
 #ifndef VIEWS_GRAPH_GRAPH_H
 #define VIEWS_GRAPH_GRAPH_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 
 enum task_kind { TASK_KERNEL, TASK_COPY, TASK_OTHER, TASK_WAIT, TASK_ON_HOST };
 

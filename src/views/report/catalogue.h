@@ -3,7 +3,7 @@
 #ifndef VIEWS_REPORT_CATALOGUE_H
 #define VIEWS_REPORT_CATALOGUE_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 #include "views/timeline/details.h"
 
 /* Values of JSON, numbered from 1. */

@@ -2,7 +2,7 @@
 #ifndef VIEWS_SUMMARY_WORK_H
 #define VIEWS_SUMMARY_WORK_H
 
-#include "model/places.h"
+#include "model/places/places.h"
 #include "views/summary/parts.h"
 
 struct work_figures {
