@@ -146,7 +146,9 @@ __attribute__((noinline)) static void log_and_remember(struct value_printer *pri
     log_labelled(printer, wording, &value, object);
     text_room(out, sizeof last->text);
     memcpy(last->text, out->data + start, sizeof last->text);
-    last->size = out->size - start <= sizeof last->text ? out->size - start : 0;
+    /* A kernel that was made outside the window gets its name at its first launch. */
+    bool may_change = object_is(object, ROLE_KERNEL) && !object->kernel.name;
+    last->size = !may_change && out->size - start <= sizeof last->text ? out->size - start : 0;
     last->number = number;
     object_hold(object);
     object_drop(last->object);

@@ -115,6 +115,17 @@ void kernels_round_a_gap(void)
     clReleaseEvent(event);
 }
 
+void arguments_of_an_earlier_kernel(void)
+{
+    set_paused(true);
+    cl_kernel kernel = kernel_on("inspect", buffer);
+    set_paused(false);
+    for (int i = 0; i < 3; i++) {
+        clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+        launch(queue, kernel);
+    }
+}
+
 /* Far more than a few segments, of which --max-size keeps the last. */
 void kernel_from_long_ago(void)
 {
