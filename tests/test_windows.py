@@ -212,6 +212,20 @@ def test_a_kernel_from_the_gap_has_its_name_and_times_and_profiling_stays_hidden
     assert all("queue#1," in line for line in launches)
 
 
+def test_the_log_names_an_earlier_kernel_from_its_first_launch_on():
+    record("trace", *command("arguments_of_an_earlier_kernel"))
+    log = xputrace("log", "trace").stdout.splitlines()
+    settings = [line for line in log if "clSetKernelArg" in line]
+    assert ['"inspect"' in line for line in settings[-3:]] == [False, True, True]
+
+
+def test_only_a_delay_above_zero_needs_a_program():
+    record("trace", *command("kernels_round_a_gap"))
+    assert xputrace("log", "--delay", "0", "trace").stdout == xputrace("log", "trace").stdout
+    refusal = xputrace("log", "--delay", "1s", "trace", status=125).stderr
+    assert "--delay is for running a program" in refusal
+
+
 def test_a_kernel_keeps_its_name_when_the_start_is_dropped():
     options = ["--max-size=16M", "--no-compress"]
     record("trace", *command("kernel_from_long_ago"), options=options)

@@ -204,9 +204,13 @@ static bool read_span(const char *value, int64_t *time, struct error *error)
     return read_time(value, time, error) && (*time || error_set(error, "it must be more than 0"));
 }
 
+/* A delay of 0 asks for nothing, so it needs no program. */
 static bool set_delay(struct options *options, const char *value, struct error *error)
 {
-    return read_time(value, &options->delay, error);
+    bool is_read = read_time(value, &options->delay, error);
+    if (options->delay && !options->program_option)
+        options->program_option = "delay";
+    return is_read;
 }
 
 static bool set_duration(struct options *options, const char *value, struct error *error)
@@ -311,7 +315,7 @@ const struct option_row option_rows[] = {
     {"stacks", 0, FOR_PROGRAMS, "WHERE", "take stacks at none, objects, commands or all", .set = set_stacks, .choices = STACK_CHOICES, .needs_program = true},
     {"no-device-times", 0, FOR_PROGRAMS, NULL, "do not measure when the device ran each command", STORE(skips_device_times), .needs_program = true},
     {"no-fold", 0, FOR_PROGRAMS, NULL, "record each repeated poll and getter, not only their count", STORE(records_repeats), .needs_program = true},
-    {"delay", 0, FOR_PROGRAMS, "TIME", "start to record after this time", .set = set_delay, .needs_program = true},
+    {"delay", 0, FOR_PROGRAMS, "TIME", "start to record after this time", .set = set_delay},
     {"duration", 0, FOR_PROGRAMS, "TIME", "record for this long; the program runs on", .set = set_duration, .needs_program = true},
     {"capture-range", 0, FOR_PROGRAMS, "NAME", "record only inside this NVTX range", STORE(capture_range), .needs_program = true},
     {"paused", 0, FOR_PROGRAMS, NULL, "record nothing until `xputrace resume`", STORE(starts_paused), .needs_program = true},
