@@ -39,6 +39,18 @@ def test_findings_at_one_line_are_one_block_with_their_callers():
     assert check("--verbose", "trace", status=1).stdout.count("error[memory-leak]") == 3
 
 
+def test_findings_that_share_a_second_wrapper_are_each_named():
+    text = text_of("leaks_through_two_wrappers")
+    assert re.search(rf"also from +{at('first outer caller')}: buffer#4 of 2 bytes", text)
+    assert re.search(rf"also from +{at('second outer caller')}: buffer#5 of 4 bytes", text)
+
+
+def test_a_brief_line_counts_as_one_finding():
+    screen = screen_of("leaks_at_many_lines_and_from_two_callers", "--disable", "advice")
+    assert screen.count("was never released") == 9
+    assert "10 errors, 0 warnings, 0 advice; 1 not shown" in screen
+
+
 def test_a_long_list_of_callers_is_cut():
     text = text_of("leaks_from_many_callers")
     assert text.count("was never released") == 9

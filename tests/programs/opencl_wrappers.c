@@ -31,6 +31,18 @@ void leaks_from_two_callers(void)
     clCreateBuffer(context, 0, SIZE, NULL, NULL); // line: own leak
 }
 
+static void leak_twice_as_much(size_t size)
+{
+    leak(2 * size);
+}
+
+void leaks_through_two_wrappers(void)
+{
+    leak(SIZE);
+    leak_twice_as_much(1); // line: first outer caller
+    leak_twice_as_much(2); // line: second outer caller
+}
+
 void leaks_from_many_callers(void)
 {
     leak(1);
@@ -56,6 +68,13 @@ void leaks_at_many_lines(void)
     clCreateBuffer(context, 0, 6, NULL, NULL);
     clCreateBuffer(context, 0, 7, NULL, NULL);
     clCreateBuffer(context, 0, 8, NULL, NULL); // line: last leak
+}
+
+void leaks_at_many_lines_and_from_two_callers(void)
+{
+    leaks_at_many_lines();
+    leak(1);
+    leak(2);
 }
 
 /* The first allocation of each caller is no repeat. */

@@ -107,6 +107,18 @@ static const struct frame *parting_caller(const struct place *own, const struct 
     return a;
 }
 
+/* The caller that tells a member from all the others; NULL if no frame with a name does. */
+static const struct frame *own_caller(const struct finding_group *group, const struct place *own)
+{
+    const struct frame *outermost = NULL;
+    ARRAY_EACH(other, group->members) {
+        const struct frame *caller = parting_caller(own, (*other)->place);
+        if (caller && (!outermost || caller > outermost))
+            outermost = caller;
+    }
+    return outermost;
+}
+
 static void print_other_caller(struct text *out, const struct frame *caller,
                                const struct finding *finding, const struct finding *first)
 {
@@ -117,25 +129,22 @@ static void print_other_caller(struct text *out, const struct frame *caller,
     text_end_line(out);
 }
 
+/* Each member but the first is either named or counted. */
 static void print_other_callers(struct text *out, const struct finding_group *group)
 {
-    const struct finding *first = group_first(group);
-    struct map callers = {0};
-    ARRAY_EACH(member, group->members) {
-        const struct frame *caller = parting_caller((*member)->place, first->place);
-        void **slot = caller ? map_slot_number(&callers, frame_line_hash(caller)) : NULL;
-        if (!slot || *slot)
-            continue;
-        *slot = *member;
-        if (map_count(&callers) <= OTHER_CALLER_LIMIT)
-            print_other_caller(out, caller, *member, first);
+    size_t untold = group->members.count - 1;
+    for (size_t i = 1; i < group->members.count && i <= OTHER_CALLER_LIMIT; i++) {
+        const struct finding *member = group->members.items[i];
+        const struct frame *caller = own_caller(group, member->place);
+        if (caller) {
+            print_other_caller(out, caller, member, group_first(group));
+            untold--;
+        }
     }
-    if (map_count(&callers) > OTHER_CALLER_LIMIT) {
+    if (untold) {
         print_label(out, "also", " from");
-        text_format(out, "%zu more, with `check --verbose`\n",
-                    map_count(&callers) - OTHER_CALLER_LIMIT);
+        text_format(out, "%zu more, with `check --verbose`\n", untold);
     }
-    map_clear(&callers, NULL);
 }
 
 static void print_related(struct text *out, const struct related *related)
@@ -239,12 +248,13 @@ static void print_briefly(struct text *out, const struct finding *finding)
     text_end_line(out);
 }
 
-/* Whole groups, while each later fault can still have a line. Returns how many it has shown. */
+/* Whole groups, while each later fault can still have a line. Returns how many findings it has
+ * shown; a brief line shows one. */
 static size_t print_groups(struct text *out, const struct finding_group *groups, size_t count,
                            size_t room)
 {
     struct map said = {0};
-    size_t shown = 0, lines = 0, faults = 0;
+    size_t shown = 0, lines = 0, faults = 0, findings = 0;
     while (faults < count && group_first(&groups[faults])->severity != SEVERITY_ADVICE)
         faults++;
     for (; shown < count; shown++) {
@@ -258,11 +268,12 @@ static size_t print_groups(struct text *out, const struct finding_group *groups,
         if (!fits)
             break;
         lines = after;
+        findings += groups[shown].members.count;
     }
-    for (; shown < count && lines < room; lines++)
+    for (; shown < count && lines < room; lines++, findings++)
         print_briefly(out, group_first(&groups[shown++]));
     map_clear(&said, NULL);
-    return shown;
+    return findings;
 }
 
 /* Rules that were skipped for one reason share a line. */
@@ -324,11 +335,8 @@ static size_t count_wanted(const group_list *groups, struct text_limits limits)
 void findings_write_text(struct text *out, const struct verdict *verdict, struct text_limits limits)
 {
     group_list groups = groups_of(verdict, !limits.is_verbose);
-    size_t count = print_groups(out, groups.items, count_wanted(&groups, limits),
+    size_t shown = print_groups(out, groups.items, count_wanted(&groups, limits),
                                 limits.lines ? limits.lines : SIZE_MAX);
-    size_t shown = 0;
-    for (size_t i = 0; i < count; i++)
-        shown += groups.items[i].members.count;
     groups_free(&groups);
     print_skipped(out, verdict);
     print_counts(out, verdict, shown, limits.lines ? "" : " without --verbose");
