@@ -12,9 +12,9 @@ struct option_row {
     const char *help;
     /* One of these: a function, or where to store the value, or `true` if it takes none. */
     bool (*set)(struct options *options, const char *value, struct error *error);
-    size_t offset;
-    const char *choices; /* with commas between; NULL if the value is not one of a few words */
+    unsigned offset;
     bool needs_program;  /* it has no effect on a recording */
+    const char *choices; /* with commas between; NULL if the value is not one of a few words */
     const char *heading; /* in the help, of the rows from this one on; may be NULL */
 };
 
