@@ -3,6 +3,7 @@
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -44,6 +45,15 @@ static inline void *map_get_string(const struct map *map, const char *key)
 static inline void **map_slot_string(struct map *map, const char *key)
 {
     return map_slot(map, key, strlen(key));
+}
+
+/* For a map that serves as a set of strings: adds one, and tells whether it was absent. */
+static inline bool map_add_string(struct map *map, const char *key)
+{
+    void **slot = map_slot_string(map, key);
+    bool is_new = !*slot;
+    *slot = map;
+    return is_new;
 }
 
 #endif

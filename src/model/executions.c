@@ -436,7 +436,7 @@ int64_t executions_horizon(struct executions *executions, const struct process *
     const struct submission *submission = TAILQ_FIRST(&ledger->untimed.list);
     int64_t horizon = submission ? submission->horizon : INT64_MAX;
     TAILQ_FOREACH(submission, &ledger->others.list, by_age)
-    horizon = submission->horizon < horizon ? submission->horizon : horizon;
+        horizon = submission->horizon < horizon ? submission->horizon : horizon;
     return horizon;
 }
 

@@ -269,7 +269,7 @@ void space_each(struct space *space, void (*visit)(struct object *, void *), voi
         visit(object, context);
     ARRAY(struct object *) objects = {0};
     NUMBER_MAP_EACH(object, &space->handles)
-    ARRAY_PUSH(objects, object);
+        ARRAY_PUSH(objects, object);
     ARRAY_SORT(objects, compare_serials);
     ARRAY_EACH(each, objects)
         visit(*each, context);

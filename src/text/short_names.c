@@ -52,6 +52,8 @@ static char *tidy(const char *at, size_t levels)
     for (size_t depth = 0; *at;) {
         if (skip(&at, "::operator()") && *at == '<') { /* of a generic lambda */
             at = past_group(at, '<', '>');
+        } else if (skip(&at, "operator ")) { /* its space follows no return type */
+            text_add(&text, "operator ");
         } else if (!*at || skip(&at, "(anonymous namespace)::") || skip(&at, "::operator")) {
             continue;
         } else if (*at == ' ' && !depth && (is_in_word(at[1]) || at[1] == '(')) {

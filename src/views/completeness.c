@@ -128,19 +128,13 @@ static void warn(struct text *out, const char *first, const char *second)
     text_end_line(out);
 }
 
-static bool is_news(struct map *told, char *text)
-{
-    void **slot = map_slot_string(told, text);
-    return !*slot && (*slot = text);
-}
-
 /* Each once, though every rank of a job may have it. */
 static void warn_of_problems(struct text *out, const struct recording *recording)
 {
     struct map told = {0};
     ARRAY_EACH(process, recording->processes)
         ARRAY_EACH(problem, (*process)->problems)
-            if (is_news(&told, *problem))
+            if (map_add_string(&told, *problem))
                 warn(out, *problem, "");
     map_clear(&told, NULL);
 }
@@ -170,7 +164,7 @@ void text_notices(struct text *out, const struct recording *recording)
     note_omissions(out, recording);
     ARRAY_EACH(process, recording->processes) {
         ARRAY_EACH(notice, (*process)->notices) {
-            if (!is_news(&told, *notice))
+            if (!map_add_string(&told, *notice))
                 continue;
             text_begin_message(out, BLUE, "note: ");
             text_safe(out, *notice);

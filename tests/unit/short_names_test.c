@@ -27,6 +27,7 @@ static void drops_what_says_least(void **state)
          "'lambda'(auto&)::operator()<sycl::_V1::handler>(auto&) "
          "const::'lambda'(sycl::_V1::id<1>)>",
          "step::'lambda'::'lambda'"},
+        {"Foo::operator bool() const::{lambda()#1}", "operator bool::{lambda#1}"},
         {"sycl::_V1::detail::__pf_kernel_wrapper<Triad<float> >", "Triad<float>"},
         {"sycl::_V1::detail::__pf_kernel_wrapper<", "sycl::_V1::detail::__pf_kernel_wrapper<"},
         {"auto std::enable_if<true, void>::type sum<float>(int)::'lambda'()",

@@ -59,7 +59,7 @@ class_set class_named(const char *name, struct error *error)
 static class_set classes_by_operands(const struct effect *effect, const struct call *call)
 {
     if (effect->verb == VERB_BEGINS || effect->verb == VERB_ENDS)
-        return strcmp(effect_word(effect, KEY_KIND), "wait") == 0 ? 1U << CLASS_SYNC : 0;
+        return effect_says(effect, KEY_KIND, "wait") ? 1U << CLASS_SYNC : 0;
     if (effect->verb == VERB_ENQUEUES)
         return call && effect_number(call, effect, KEY_BLOCKING) ? 1U << CLASS_SYNC : 0;
     const struct object_type *type = classes[CLASS_OBJECT].verbs >> effect->verb & 1

@@ -37,12 +37,7 @@ char *finding_message(const struct finding *finding)
 /* `said` holds the hints that were given, so that none is given twice. */
 static bool is_news(struct map *said, const char *hint)
 {
-    if (!hint)
-        return false;
-    void **slot = map_slot_string(said, hint);
-    bool is_new = !*slot;
-    *slot = said;
-    return is_new;
+    return hint && map_add_string(said, hint);
 }
 
 static void print_source(struct text *out, const struct place *place)

@@ -76,7 +76,7 @@ void higher_graph_learn(const struct scene *scene)
 {
     const struct call *call = scene->action->call;
     ARRAY_EACH(effect, call->function->meaning->effects) {
-        bool is_task = strcmp(effect_word(effect, KEY_KIND), "task") == 0;
+        bool is_task = effect_says(effect, KEY_KIND, "task");
         if (effect->verb == VERB_LINKS && effect_holds(call, effect)) {
             link_task(scene, effect);
         } else if (effect->verb == VERB_BEGINS && !is_task) {

@@ -63,7 +63,7 @@ static void write_parts(struct text *out, const struct parts *parts)
     ARRAY_EACH(device, parts->devices) {
         text_add(out, "device,,");
         text_csv(out, (*device)->name);
-        text_format(out, ",,,,%lu,,,,,,%lu,,\n", (*device)->busy + device_idle_time(*device),
+        text_format(out, ",,,,%lu,,,,,,%lu,,\n", (*device)->busy + (*device)->idle,
                     (*device)->busy);
     }
 }

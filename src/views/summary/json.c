@@ -126,8 +126,7 @@ static void write_devices(struct text *out, const struct parts *parts)
     ARRAY_EACH(device, parts->devices) {
         text_format(out, "%s\n  {\"name\": ", device == parts->devices.items ? "" : ",");
         text_json(out, (*device)->name);
-        text_format(out, ", \"busy_ns\": %lu, \"idle_ns\": %lu}", (*device)->busy,
-                    device_idle_time(*device));
+        text_format(out, ", \"busy_ns\": %lu, \"idle_ns\": %lu}", (*device)->busy, (*device)->idle);
     }
     text_add(out, "],\n");
 }

@@ -150,7 +150,7 @@ static void save_device(struct text *out, const struct device *device)
 {
     save_string(out, device->name);
     save_number(out, device->busy);
-    save_number(out, device_idle_time(device));
+    save_number(out, device->idle);
 }
 
 static void merge_device(struct merge *merge)

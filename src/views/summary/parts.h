@@ -34,11 +34,6 @@ struct device {
     bool has_worked;
 };
 
-static inline uint64_t device_idle_time(const struct device *device)
-{
-    return device->idle;
-}
-
 /* Owns all that it returns. All zero but `split` is a new one. */
 struct parts {
     enum split split;

@@ -57,10 +57,7 @@ static struct living *living_of(const struct summary *summary, const struct proc
 
 static bool is_new(struct number_map *seen, struct work_name *name)
 {
-    if (number_map_get(seen, (uintptr_t)name))
-        return false;
-    number_map_set(seen, (uintptr_t)name, name);
-    return true;
+    return !number_map_set(seen, (uintptr_t)name, name);
 }
 
 /* True if it launches a kernel for the first time in its process. */

@@ -208,8 +208,8 @@ static void print_devices(const struct summary *summary)
     ARRAY_EACH(each, summary->parts.devices) {
         const struct device *device = *each;
         time_cell(&table, device->busy);
-        time_cell(&table, device_idle_time(device));
-        text_percent(&table.cell, device->busy, device->busy + device_idle_time(device));
+        time_cell(&table, device->idle);
+        text_percent(&table.cell, device->busy, device->busy + device->idle);
         columns_end_cell(&table);
         name_cell(&table, device->name, SIZE_MAX);
     }

@@ -73,7 +73,7 @@ static bool is_copy(const struct action *action)
 static bool is_advice(const struct function *function)
 {
     const struct effect *touches = function_effect(function, VERB_TOUCHES);
-    return touches && strcmp(effect_word(touches, KEY_KIND), "advice") == 0;
+    return touches && effect_says(touches, KEY_KIND, "advice");
 }
 
 static struct wording wording_of(const struct action *action, const struct access *access)
