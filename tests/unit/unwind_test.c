@@ -62,22 +62,30 @@ static call_back_function *load(const char *path, void **library)
     return dlsym(*library, "call_back");
 }
 
-static void walks_every_shape_of_frame(void **state)
+static void with_every_shape(void (*try)(call_back_function *call_back, const char *path))
 {
-    (void)state;
     glob_t found;
     assert_int_equal(glob(FIXTURES "/frames-*.so", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         void *library;
-        call_back_function *call_back = load(found.gl_pathv[i], &library);
-        for (int cached = 0; cached < 2; cached++) {
-            call_back(walk_both_ways);
-            if (count_differences() != 0)
-                fail_msg("%s: %zu frames of %zu", found.gl_pathv[i], last.count,
-                         last.expected_count);
-        }
+        try(load(found.gl_pathv[i], &library), found.gl_pathv[i]);
     }
     globfree(&found);
+}
+
+static void try_walking(call_back_function *call_back, const char *path)
+{
+    for (int cached = 0; cached < 2; cached++) {
+        call_back(walk_both_ways);
+        if (count_differences() != 0)
+            fail_msg("%s: %zu frames of %zu", path, last.count, last.expected_count);
+    }
+}
+
+static void walks_every_shape_of_frame(void **state)
+{
+    (void)state;
+    with_every_shape(try_walking);
 }
 
 static int compare_and_walk(const void *left, const void *right)
@@ -247,29 +255,30 @@ static NOT_INLINED void recall(void)
     recalls++;
 }
 
+static void try_recalling(call_back_function *call_back, const char *path)
+{
+    walks = recalls = 0;
+    while (recalls < 100)
+        call_back(recall);
+    if (!walks || walks > 10)
+        fail_msg("%s: %zu walks", path, walks);
+}
+
 static void walks_a_known_stack_only_once(void **state)
 {
     (void)state;
-    glob_t found;
-    assert_int_equal(glob(FIXTURES "/frames-*.so", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        void *library;
-        call_back_function *call_back = load(found.gl_pathv[i], &library);
-        walks = recalls = 0;
-        while (recalls < 100)
-            call_back(recall);
-        assert_in_range(walks, 1, 10);
-    }
-    globfree(&found);
+    with_every_shape(try_recalling);
 }
+
+/* What follows each call in `descend` differs, so the compiler cannot merge them. */
+static volatile int turns;
 
 /* Each path is another stack of the same size. Padding moves the frames but not their sum, and
  * leaves the words of earlier stacks lying in between. */
 static NOT_INLINED void descend(unsigned path, unsigned depth, size_t padding)
 {
-    static volatile int turns;
     size_t own = depth ? (size_t)random() % (padding + 1) : padding;
-    char *volatile pad = alloca(16 * own);
+    char *volatile pad = alloca(16 * own + 1);
     (void)pad;
     if (!depth) {
         recall();

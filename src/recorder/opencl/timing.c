@@ -163,10 +163,10 @@ static bool ask_time(uint64_t event, uint32_t name, uint64_t *time)
 /* What is kept of a claimed event when its watch ends. */
 struct outcome {
     struct watched *watched;
-    bool has_times;
     struct command_times times;
-    uint32_t thread;
     uint64_t sequence, owned;
+    uint32_t thread;
+    bool has_times;
 };
 
 static void take_times(struct outcome *outcome, struct watched *watched, bool has_run)
