@@ -16,7 +16,7 @@
 #define DRIVER(name) ((decltype(&name))driver_function(#name))
 
 #if CUDA_VERSION < 13000
-#define cudaGraphAddDependencies(graph, from, to, edges, count)                                    \
+#define cudaGraphAddDependencies(graph, from, to, edges, count) \
     cudaGraphAddDependencies(graph, from, to, count)
 #endif
 
