@@ -257,13 +257,19 @@ SCENARIO copies_to_stack_heap_and_static_memory(fixture &f)
 
 SCENARIO heap_memory_at_a_freed_device_address(fixture &f)
 {
-    char *target = f.block(), *freed = sycl::malloc_device<char>(64 * mib, f.queue);
-    sycl::free(freed, f.queue);
-    std::unique_ptr<char[]> heap(new char[64 * mib]);
-    char *inside = heap.get() + mib;
-    if (inside < freed || inside >= freed + 32 * mib)
-        std::exit(3);
-    f.queue.memcpy(target, inside, size).wait();
+    char *target = f.block();
+    // The heap may choose another hole of that size. Its blocks are kept until those are filled.
+    std::vector<std::unique_ptr<char[]>> heap;
+    while (heap.size() < 20) {
+        char *freed = sycl::malloc_device<char>(64 * mib, f.queue);
+        sycl::free(freed, f.queue);
+        char *inside = heap.emplace_back(new char[64 * mib]).get() + mib;
+        if (inside >= freed && inside < freed + 32 * mib) {
+            f.queue.memcpy(target, inside, size).wait();
+            return;
+        }
+    }
+    std::exit(3);
 }
 
 SCENARIO zero_sizes(fixture &f)
