@@ -118,7 +118,8 @@ def test_fault_is_found_at_its_line(scenario):
     report, process = run_scenario(scenario, "faulty")
     found = findings_of(scenario, report)
     where = (scenario.source, scenario.line, scenario.name)
-    assert [outline(finding) for finding in found] == [(scenario.rule, scenario.severity, where)]
+    expected = [(scenario.rule, scenario.severity, where)]
+    assert [outline(finding) for finding in found] == expected, (process.returncode, process.stderr)
     (finding,) = found
     related = {item["location"]["line"]: item["role"] for item in finding["related"]}
     for line, role in scenario.related.items():
