@@ -90,6 +90,14 @@ def test_killed_program_has_no_leaks_but_keeps_its_other_faults(form, rules):
     assert any("memory-leak" in line and "kill" in line.lower() for line in lines)
 
 
+@pytest.mark.parametrize("parent", [(), ("sh", "-c", '"$@"; exit', "sh")], ids=["own", "child"])
+def test_leak_is_found_though_the_memory_outlives_the_process(parent):
+    dashes, *program = mixed("memory_held_past_the_end")
+    report, _ = check_json(dashes, *parent, *program, status=1)
+    assert fault_rules(report) == ["memory-leak"]
+    assert report["complete"]
+
+
 def test_lost_calls_fail_the_gate_unless_allowed():
     recording = record_mixed("recording", "calls_lost")
     refusal = check(recording, status=125)

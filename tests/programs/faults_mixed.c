@@ -4,6 +4,7 @@
 #include "faults.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -86,6 +87,21 @@ void killed(bool faulty)
     if (faulty)
         use_released_buffer(other_host);
     raise(SIGKILL);
+}
+
+static int outlive(void *pid)
+{
+    while (kill((pid_t)(intptr_t)pid, 0) == 0)
+        usleep(1000);
+    return usleep(200 * 1000);
+}
+
+/* As a monitor does that is reading /proc/PID/smaps just when the process ends. */
+void memory_held_past_the_end(void)
+{
+    _Alignas(16) static char stack[64 << 10];
+    leak();
+    REQUIRE(clone(outlive, stack + sizeof stack, CLONE_VM, (void *)(intptr_t)getpid()) > 0);
 }
 
 /* No file may grow, so the recorder soon loses calls, the release among them. */

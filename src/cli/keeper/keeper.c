@@ -20,6 +20,7 @@ enum {
     LONGEST_REST = 250,
     COPY_PERIOD = 10 * 1000,
     RETRY_PERIOD = 5 * 1000,
+    LOCK_PATIENCE = 3 * 1000,
     /* A rest is so many times as long as the look before it. */
     REST = 10,
     /* In bytes. For each backlog of this size, one more thread packs at the program's priority. */
@@ -48,10 +49,8 @@ static uint64_t now(void)
     return clock_nanoseconds(CLOCK_MONOTONIC) / MILLISECOND;
 }
 
-/* With thousands of processes this is slow, so a rest follows it. */
-static void look(struct keeper *keeper)
+static void find_wards(struct keeper *keeper)
 {
-    uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     struct recording *family = keeper->plan.family;
     family_find(family);
     ARRAY_EACH(process, family->processes) {
@@ -61,6 +60,13 @@ static void look(struct keeper *keeper)
         ARRAY_PUSH(keeper->wards, ward);
     }
     family->processes.count = 0;
+}
+
+/* With thousands of processes this is slow, so a rest follows it. */
+static void look(struct keeper *keeper)
+{
+    uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    find_wards(keeper);
     ARRAY_EACH(ward, keeper->wards)
         ward_look(*ward);
     uint64_t rest = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) * REST / MILLISECOND;
@@ -356,6 +362,15 @@ void keeper_stop(struct keeper *keeper)
             }
         }
     }
+}
+
+void keeper_await_locks(struct keeper *keeper)
+{
+    find_wards(keeper);
+    uint64_t deadline = (now() + LOCK_PATIENCE) * MILLISECOND;
+    ARRAY_EACH(ward, keeper->wards)
+        if (!(*ward)->has_ended)
+            family_await_lock((*ward)->process, deadline);
 }
 
 bool keeper_finish(struct keeper *keeper)

@@ -21,8 +21,10 @@ struct keeper;
 struct keeper *keeper_start(struct keeper_plan plan);
 /* Ends the work in the background. This and keeper_free take NULL. */
 void keeper_stop(struct keeper *keeper);
-/* After that: does the rest at once. False if a process still runs, or something stays in the
- * buffer. */
+/* After that: waits until readers can tell that the processes which are gone have ended. */
+void keeper_await_locks(struct keeper *keeper);
+/* After keeper_stop: does the rest at once. False if a process still runs, or something stays in
+ * the buffer. */
 bool keeper_finish(struct keeper *keeper);
 /* After that: the names of the launch's processes in the recording. */
 const file_names *keeper_processes(const struct keeper *keeper);

@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "format/clock.h"
 
 struct recording *family_open(const char *folder, const char *launch_name,
                               const struct launch_page *page)
@@ -52,11 +54,23 @@ static bool has_locks(const struct process *process)
     return is_locked;
 }
 
+static bool has_pid(const struct process *process)
+{
+    return kill(process->control.pid, 0) == 0 || errno == EPERM;
+}
+
 bool family_is_running(struct process *process)
 {
     process->is_running = true;
     process_refresh(process);
     if (!process->is_running && !has_locks(process))
-        process->is_running = kill(process->control.pid, 0) == 0 || errno == EPERM;
+        process->is_running = has_pid(process);
     return process->is_running;
+}
+
+void family_await_lock(struct process *process, uint64_t deadline)
+{
+    while (!has_pid(process) && family_is_running(process) &&
+           clock_nanoseconds(CLOCK_MONOTONIC) < deadline)
+        usleep(1000);
 }

@@ -13,5 +13,9 @@ void family_add(struct recording *family, const char *name);
 void family_find(struct recording *family);
 /* Reads its control page anew. False once it is sure that the process has ended. */
 bool family_is_running(struct process *process);
+/* A process that is gone keeps its lock while another holds its memory, as one does that reads its
+ * /proc/PID/smaps. This waits for that, but not past the deadline in CLOCK_MONOTONIC's nanoseconds:
+ * in another pid namespace a process only seems to be gone. */
+void family_await_lock(struct process *process, uint64_t deadline);
 
 #endif

@@ -295,6 +295,7 @@ bool launcher_wait(struct launcher *launcher, bool blocks)
     window_stop(launcher->window);
     launcher->window = NULL;
     keeper_stop(launcher->keeper);
+    keeper_await_locks(launcher->keeper);
     look_for_obstacle(launcher);
     /* Release, paired with the reads in recording_read_page. */
     __atomic_store_n(&page->state, LAUNCH_ENDED, __ATOMIC_RELEASE);
