@@ -16,20 +16,22 @@ struct spares {
     struct background background;
 };
 
-/* Reading brings the pages into memory, and gives the disk nothing to write. */
+/* A file system does most of its work on a page at the first store to it, so that is made here. A
+ * spare that nobody takes costs the disk one write of its zeros. */
 static void make_spare(const struct spares *spares, const char *path)
 {
     int file = open(spares->draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return;
-    volatile const char *pages = posix_fallocate(file, 0, SEGMENT_SIZE) == 0
-                                     ? mmap(NULL, SEGMENT_SIZE, PROT_READ, MAP_SHARED, file, 0)
-                                     : MAP_FAILED;
+    volatile char *pages =
+        posix_fallocate(file, 0, SEGMENT_SIZE) == 0
+            ? mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+            : MAP_FAILED;
     close(file);
     if (pages != MAP_FAILED) {
         madvise((void *)pages, SEGMENT_SIZE, MADV_HUGEPAGE);
         for (size_t at = 0; at < SEGMENT_SIZE; at += getpagesize())
-            (void)pages[at];
+            pages[at] = 0;
         munmap((void *)pages, SEGMENT_SIZE);
     }
     file_publish(spares->draft, path, pages != MAP_FAILED);
