@@ -31,8 +31,8 @@ def setups(xputrace: str, command: list[str], steps: int) -> list[Setup]:
     # As plain `check`, which takes no device times, but with its recording beside the others.
     check = [xputrace, "check", "--keep", "trace", "--no-device-times", "--", *command]
     return [
-        Setup("untraced", command, 12, steps),
-        Setup("record --no-device-times", untimed, 12, steps),
+        Setup("untraced", command, 24, steps),
+        Setup("record --no-device-times", untimed, 24, steps),
         Setup("record", [xputrace, "record", "--", *command], 2, steps),
         Setup("check", check, 2, steps, True),
         Setup("nsys -t cuda", under("nsys", "profile", *only_cuda), 2, steps),

@@ -1,9 +1,10 @@
 """The turns of one workload as a Markdown table. Each round is held against its own untraced."""
 
+import random
 from dataclasses import dataclass
-from math import sqrt
-from statistics import mean, median
+from statistics import fmean, median
 
+from bench.estimates import Estimate, bootstrap
 from bench.table import duration, markdown
 from bench.turns import Setup
 
@@ -18,10 +19,13 @@ class Row:
     processes: list[list[float]]  # a step's time in each round
 
     def rounds(self) -> list[float]:
-        return [mean(times) for times in zip(*self.processes, strict=True)]
+        return [fmean(times) for times in zip(*self.processes, strict=True)]
 
     def ratios(self, untraced: "Row") -> list[float]:
-        return sorted(a / b for a, b in zip(self.rounds(), untraced.rounds(), strict=True))
+        return [a / b for a, b in zip(self.rounds(), untraced.rounds(), strict=True)]
+
+    def resampled(self) -> "Row":
+        return Row(self.name, random.choices(self.processes, k=len(self.processes)))
 
     def added(self, untraced: "Row") -> float:
         return (median(self.ratios(untraced)) - 1) * median(untraced.rounds())
@@ -32,25 +36,29 @@ def rows_of(setup: Setup) -> list[Row]:
     rows = [Row(setup.name, [player.nanoseconds for player in players])]
     if setup.has_aftermath and players:
         whole = [[t + p.aftermath / p.steps_done for t in p.nanoseconds] for p in players]
-        seconds = duration(mean(player.aftermath for player in players))
+        seconds = duration(fmean(player.aftermath for player in players))
         rows.append(Row(f"{setup.name}, with {seconds} after the end", whole))
     return rows
 
 
-def interval(ratios: list[float]) -> str:
-    """Where the median of these sorted ratios lies, by the sign test."""
-    outside = max(0, int(len(ratios) / 2 - 0.98 * sqrt(len(ratios))))
-    return f"{ratios[outside]:.3f}–{ratios[-1 - outside]:.3f}"
+def ratio_of(row: Row, untraced: Row) -> Estimate:
+    """A process keeps its luck with addresses through all rounds, so processes are drawn too."""
+
+    def draw() -> float:
+        ratios = row.resampled().ratios(untraced.resampled())
+        return median(random.choices(ratios, k=len(ratios)))
+
+    return bootstrap(median(row.ratios(untraced)), draw)
 
 
 def figures(row: Row, untraced: Row, yardstick: Row | None) -> list[str]:
-    ratios = row.ratios(untraced)
+    ratio = ratio_of(row, untraced)
     alone = sorted(median(Row("", [times]).ratios(untraced)) for times in row.processes)
     return [
         duration(median(row.rounds())),
-        f"{median(ratios):.3f}",
-        interval(ratios),
-        " ".join(f"{ratio:.3f}" for ratio in alone),
+        f"{ratio.value:.3f}",
+        f"{ratio.low:.3f}–{ratio.high:.3f}",
+        f"{alone[0]:.3f}–{alone[-1]:.3f}",
         # The median leaves out what is rare and slow, such as a new file. This does not.
         f"{sum(row.rounds()) / sum(untraced.rounds()):.3f}",
         duration(row.added(untraced)),

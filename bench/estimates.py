@@ -23,17 +23,22 @@ class Estimate:
     high: float
 
 
+def bootstrap(value: float, draw: Callable[[], float]) -> Estimate:
+    """`draw` gives the value anew from a resample. The interval holds 95% of those."""
+    spread = sorted(draw() for _ in range(RESAMPLES))
+    outside = RESAMPLES // 40
+    return Estimate(value, spread[outside], spread[-1 - outside])
+
+
 def estimate(statistic: Statistic, rounds: list[Round]) -> Estimate:
-    """With a 95% bootstrap interval. Processes differ, so rounds are drawn first, then turns."""
+    """Processes differ, so rounds are drawn first, then turns."""
 
     def resample() -> list[Turn]:
         drawn = random.choices(rounds, k=len(rounds))
         return [turn for turns in drawn for turn in random.choices(turns, k=len(turns))]
 
-    spread = sorted(statistic(resample()) for _ in range(RESAMPLES))
-    outside = RESAMPLES // 40
     value = statistic([turn for turns in rounds for turn in turns])
-    return Estimate(value, spread[outside], spread[-1 - outside])
+    return bootstrap(value, lambda: statistic(resample()))
 
 
 def time_of(setup: str) -> Statistic:
