@@ -213,7 +213,8 @@ static void emit_wrapper(const struct emitter *emitter, unsigned *fold_slot)
     const struct function *function = emitter->function;
     unsigned index = function->index, instances = instance_count(emitter);
     const struct statement *folds = helpers_find_line(emitter, "folds");
-    bool is_hot = folds || function_does(function, VERB_LAUNCHES);
+    bool is_hot =
+        folds || helpers_find_line(emitter, "frequent") || function_does(function, VERB_LAUNCHES);
     if (!folds)
         folds = helpers_find_line(emitter, "polls");
     emit_body(emitter, instances > 1, folds, *fold_slot += folds != NULL);

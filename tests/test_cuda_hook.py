@@ -119,6 +119,18 @@ def test_parameters_are_the_same_however_they_are_passed():
     }
 
 
+def test_a_parameter_of_any_size_has_its_own_bytes_and_no_others():
+    def shown(value):
+        return hex(int.from_bytes(value, "little")) if len(value) in (1, 2, 4, 8) else value.hex()
+
+    traced("parameters_of_every_size")
+    memory = bytes(1 + i % 251 for i in range(64 << 10))
+    assert [call["args"]["kernelParams"] for call in named("cuLaunchKernel")] == [
+        [shown(memory[-size:]), shown(memory[1 : 1 + size]), "0x7"]
+        for size in (*range(1, 131), 1000, 4095, 4096, 4097, 16000)
+    ]
+
+
 def test_wild_parameters_do_no_harm():
     assert traced("wild_parameters").stdout == "90\n"
     assert sum(call["result"] != "CUDA_SUCCESS" for call in calls("trace")) == 90

@@ -14,28 +14,33 @@ enum {
 
 static size_t readable_size(uint64_t address, size_t size)
 {
-    return readable_prefix(&this_thread->pages, address, size);
+    struct readable_pages *pages = &this_thread->pages;
+    return size - 1 < READABLE_PAGE && readable_known(pages, address, size)
+               ? size
+               : readable_prefix(pages, address, size);
 }
 
 /* In a program built with AddressSanitizer, memcpy and strnlen would end it for a count that is too
- * large, where the runtime only refuses the call. The empty asm keeps these loops from becoming
- * calls of those. */
+ * large, where the runtime only refuses the call. The empty asm keeps this loop, and that of
+ * length_unwatched, from becoming calls of those. The last piece may overlap the one before. */
+INLINE void copy_in_pieces(uint8_t *to, uint64_t from, size_t size, size_t piece)
+{
+    for (size_t done = 0; done < size - piece; done += piece) {
+        __builtin_memcpy(to + done, (const void *)(from + done), piece);
+        __asm__("" : "+r"(done));
+    }
+    __builtin_memcpy(to + size - piece, (const void *)(from + size - piece), piece);
+}
+
 HOT void capture_copy(uint8_t *to, uint64_t from, size_t size)
 {
     enum { WIDE = 64 };
-    size_t done = 0;
-    for (; done + WIDE <= size; done += WIDE) {
-        __builtin_memcpy(to + done, (const void *)(from + done), WIDE);
-        __asm__("" : "+r"(done));
-    }
-    for (; done + sizeof(uint64_t) <= size; done += sizeof(uint64_t)) {
-        memcpy(to + done, (const void *)(from + done), sizeof(uint64_t));
-        __asm__("" : "+r"(done));
-    }
-    for (; done < size; done++) {
-        to[done] = *(const uint8_t *)(from + done);
-        __asm__("" : "+r"(done));
-    }
+    if (size >= WIDE)
+        copy_in_pieces(to, from, size, WIDE);
+    else if (size >= sizeof(uint64_t))
+        copy_in_pieces(to, from, size, sizeof(uint64_t));
+    else if (size)
+        copy_in_pieces(to, from, size, 1);
 }
 
 static size_t length_unwatched(const char *string, size_t limit)
@@ -66,7 +71,7 @@ static inline uint64_t load(uint64_t address, size_t size)
     return value;
 }
 
-uint64_t capture_peek(uint64_t address, size_t size, uint64_t otherwise)
+HOT uint64_t capture_peek(uint64_t address, size_t size, uint64_t otherwise)
 {
     if (!readable(&this_thread->pages, address, size))
         return otherwise;
@@ -105,8 +110,8 @@ HOT uint8_t *capture_open(struct record *record, unsigned owner, uint64_t addres
 }
 
 /* The bytes are known to be readable. `flags` may ask for the table. */
-static struct record attach(struct record record, unsigned owner, uint64_t address, size_t size,
-                            uint32_t flags)
+HOT static struct record attach(struct record record, unsigned owner, uint64_t address, size_t size,
+                                uint32_t flags)
 {
     const void *bytes = (const void *)address;
     uint32_t number;
@@ -130,8 +135,8 @@ static uint64_t element_limit(uint32_t element_size)
 }
 
 /* Lowers `count` to the elements that were read. */
-static struct record attach_array(struct record record, unsigned owner, uint64_t address,
-                                  uint64_t *count, uint32_t element_size, uint64_t limit)
+HOT static struct record attach_array(struct record record, unsigned owner, uint64_t address,
+                                      uint64_t *count, uint32_t element_size, uint64_t limit)
 {
     uint64_t wanted = *count;
     size_t size = (wanted < limit ? wanted : limit) * element_size;
@@ -233,8 +238,9 @@ static inline struct record follow_link(struct record record, uint64_t element,
 }
 
 /* `depth` ends a chain that loops, and `budget` a web of them. */
-static struct record follow(struct record record, unsigned owner, uint64_t address, uint64_t count,
-                            const struct shape *shape, unsigned depth, unsigned *budget)
+HOT static struct record follow(struct record record, unsigned owner, uint64_t address,
+                                uint64_t count, const struct shape *shape, unsigned depth,
+                                unsigned *budget)
 {
     record = attach_array(record, owner, address, &count, shape->size, element_limit(shape->size));
     for (uint64_t i = 0; shape->link_count && depth < LINK_DEPTH_LIMIT && i < count; i++)
@@ -244,8 +250,8 @@ static struct record follow(struct record record, unsigned owner, uint64_t addre
     return record;
 }
 
-struct record capture_shaped(struct record record, unsigned owner, uint64_t address, uint64_t count,
-                             const struct shape *shape)
+HOT struct record capture_shaped(struct record record, unsigned owner, uint64_t address,
+                                 uint64_t count, const struct shape *shape)
 {
     unsigned budget = ATTACHMENT_COUNT_LIMIT / 2;
     return follow(record, owner, address, count, shape, 0, &budget);

@@ -83,6 +83,7 @@ static void bring_in_first_page(struct chunk_header *chunk, struct chunk_header 
     /* The first store may map 2 MiB, so the last chunk's pages go first. The file keeps them. */
     if (last && last->size == SEGMENT_SIZE)
         madvise(last, SEGMENT_SIZE, MADV_DONTNEED);
+    /* Any store would do: it takes the fault now, without the lock. */
     chunk->size = SEGMENT_SIZE;
 }
 

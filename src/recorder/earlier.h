@@ -4,10 +4,10 @@
 #ifndef RECORDER_EARLIER_H
 #define RECORDER_EARLIER_H
 
+#include "recorder/hints.h"
 #include "recorder/table.h"
 
-/* The `kind` of a note of earlier memory. */
-/* The descriptions rely on these numbers. */
+/* The `kind` of a note of earlier memory. The descriptions rely on these numbers. */
 enum earlier_kind {
     EARLIER_DEVICE = 0,
     EARLIER_SHARED = 1,
@@ -25,7 +25,7 @@ static inline void earlier_tell_again(void)
 
 static inline bool earlier_is_told(void)
 {
-    return __builtin_expect(__atomic_load_n(&earlier_gaps, __ATOMIC_RELAXED), 0);
+    return UNLIKELY(__atomic_load_n(&earlier_gaps, __ATOMIC_RELAXED));
 }
 
 /* An API's note stands for that API here. `name` may be NULL. */

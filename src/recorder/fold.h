@@ -11,7 +11,7 @@ void fold_start(unsigned slot, uint32_t kind, uint32_t status);
 INLINE bool fold_is_ready(unsigned slot, uint32_t kind)
 {
     const struct record_count *count = this_thread->folds[slot % THREAD_FOLD_SLOTS];
-    return count && count->kind == kind;
+    return LIKELY(count) && LIKELY(count->kind == kind);
 }
 
 /* False if the call must be recorded after all. */

@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "recorder/hints.h"
+
 /* rt_sigprocmask copies the new mask in before it looks at `how`. With a `how` that means nothing
  * it changes no state, and tells a bad address (EFAULT) from a good one (EINVAL). It needs no
  * descriptor, and sandboxes that forbid process_vm_readv allow it. */
@@ -18,7 +20,7 @@ static bool kernel_can_read(uintptr_t address)
     return can;
 }
 
-size_t readable_prefix(struct readable_pages *pages, uintptr_t address, size_t size)
+HOT size_t readable_prefix(struct readable_pages *pages, uintptr_t address, size_t size)
 {
     /* A remembered page may since have been unmapped. That matters most for an absurd count,
      * which runs far past the real array, so a long read trusts only the kernel. */

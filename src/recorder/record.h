@@ -7,13 +7,9 @@
 #include <string.h>
 
 #include "format/clock.h"
+#include "recorder/hints.h"
 #include "recorder/process.h"
 #include "recorder/thread.h"
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-/* Puts what a launch runs on few pages: between two launches a framework empties the TLB. */
-#define HOT __attribute__((hot))
 
 /* Room that is always left after a record in progress: for a wide time, the zero that ends the
  * data, and a word-sized attachment for each parameter, none of which need then check for room. */

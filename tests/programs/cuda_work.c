@@ -128,6 +128,28 @@ void wild_parameters(void)
     printf("%d\n", refusals);
 }
 
+/* Each kernel takes the last bytes before a hole, bytes that have others after them, and a 7. */
+void parameters_of_every_size(void)
+{
+    enum { ROOM = 64 << 10, SMALL = 130 };
+    static const int large[] = {1000, 4095, 4096, 4097, 16000};
+    uint8_t *bytes =
+        mmap(NULL, 2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(mprotect(bytes + ROOM, ROOM, PROT_NONE) == 0);
+    for (int i = 0; i < ROOM; i++)
+        bytes[i] = 1 + i % 251;
+    for (size_t i = 0; i < SMALL + sizeof large / sizeof *large; i++) {
+        int size = i < SMALL ? (int)i + 1 : large[i - SMALL];
+        char text[64];
+        CUmodule own;
+        snprintf(text, sizeof text, "sized %d %d 1\n", size, size);
+        SUCCEED(cuModuleLoadData(&own, text));
+        SUCCEED(LAUNCH(kernel_of(own, "sized"), 1, stream, bytes + ROOM - size, bytes + 1, "\7"));
+        SUCCEED(cuCtxSynchronize());
+        SUCCEED(cuModuleUnload(own));
+    }
+}
+
 void handle_used_again(void)
 {
     CUmodule own;

@@ -32,7 +32,7 @@ void cuda_note_loan(uint32_t status, uint64_t address_out, uint64_t size_out, bo
     cuda_note_borrowed_memory((const void *)address, size, is_managed);
 }
 
-void cuda_see_attributes(uint64_t config)
+HOT void cuda_see_attributes(uint64_t config)
 {
     /* In CUlaunchConfig, and of CUlaunchAttribute, which starts with its id. */
     enum { ATTRIBUTES = 40, COUNT = 48, SIZE = 72, LIMIT = 32 };

@@ -136,7 +136,7 @@ void cuda_forget_kernels(void)
     __atomic_fetch_add(&forgettings, 1, __ATOMIC_RELAXED);
 }
 
-static uint64_t word_at(uint64_t array, size_t index)
+INLINE uint64_t word_at(uint64_t array, size_t index)
 {
     const uint64_t *word = (const uint64_t *)array + index;
     return readable(&this_thread->pages, (uintptr_t)word, sizeof *word) ? *word : 0;
@@ -159,24 +159,54 @@ static void fetch_ahead(struct record record)
         __builtin_prefetch(at + DISTANCE, 0, 2);
 }
 
-/* A parameter that cannot be read is left as zeros. */
-HOT static struct record attach(struct record record, const struct layout *layout, unsigned owner,
-                                uint64_t params, uint64_t extra)
+/* Returns where the next one goes. One that cannot be read is left as zeros. Most are numbers, and
+ * take the same steps whatever their size, since no branch on it could be predicted. */
+INLINE uint8_t *store_parameter(struct readable_pages *pages, uint8_t *to, uint64_t from,
+                                uint32_t size)
+{
+    uint64_t number;
+    *(uint32_t *)to = size;
+    to += RECORD_WORD;
+    if (size - 1 < sizeof number && readable_known(pages, from, sizeof number)) {
+        memcpy(&number, (const void *)from, sizeof number);
+        number &= UINT64_MAX >> CHAR_BIT * (sizeof number - size);
+        memcpy(to, &number, sizeof number);
+    } else if (size && readable(pages, from, size)) {
+        capture_copy(to, from, size);
+    }
+    return to + record_padded(size);
+}
+
+INLINE void store_list(uint8_t *to, const struct layout *layout, uint64_t params)
+{
+    struct readable_pages *pages = &this_thread->pages;
+    for (uint32_t i = 0, count = layout->count; i < count; i++)
+        to = store_parameter(pages, to, word_at(params, i), layout->parameters[i].size);
+}
+
+__attribute__((noinline)) static void store_buffer(uint8_t *to, const struct layout *layout,
+                                                   uint64_t extra)
+{
+    uint64_t buffer = extra_value(extra, EXTRA_BUFFER);
+    uint64_t size = buffer ? word_at(extra_value(extra, EXTRA_SIZE), 0) : 0;
+    for (uint32_t i = 0; i < layout->count; i++) {
+        struct parameter parameter = layout->parameters[i];
+        bool is_given = parameter.offset + parameter.size <= size;
+        to = store_parameter(&this_thread->pages, to, is_given ? buffer + parameter.offset : 0,
+                             parameter.size);
+    }
+}
+
+INLINE struct record attach(struct record record, const struct layout *layout, unsigned owner,
+                            uint64_t params, uint64_t extra)
 {
     uint8_t *to = layout && (params || extra)
                       ? capture_open(&record, owner, params ? params : extra, layout->packed_size)
                       : NULL;
-    uint64_t buffer = params ? 0 : extra_value(extra, EXTRA_BUFFER);
-    uint64_t buffer_size = buffer ? word_at(extra_value(extra, EXTRA_SIZE), 0) : 0;
-    for (uint32_t i = 0; to && i < layout->count; i++) {
-        struct parameter parameter = layout->parameters[i];
-        uint64_t from = params ? word_at(params, i) : buffer + parameter.offset;
-        *(uint32_t *)to = parameter.size;
-        if (parameter.size && (params || parameter.offset + parameter.size <= buffer_size) &&
-            readable(&this_thread->pages, from, parameter.size))
-            capture_copy(to + RECORD_WORD, from, parameter.size);
-        to += RECORD_WORD + record_padded(parameter.size);
-    }
+    if (to && params)
+        store_list(to, layout, params);
+    else if (to)
+        store_buffer(to, layout, extra);
     fetch_ahead(record);
     return record;
 }
