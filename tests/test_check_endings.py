@@ -90,12 +90,43 @@ def test_killed_program_has_no_leaks_but_keeps_its_other_faults(form, rules):
     assert any("memory-leak" in line and "kill" in line.lower() for line in lines)
 
 
-@pytest.mark.parametrize("parent", [(), ("sh", "-c", '"$@"; exit', "sh")], ids=["own", "child"])
-def test_leak_is_found_though_the_memory_outlives_the_process(parent):
+@pytest.mark.parametrize(
+    "script",
+    ['exec "$@"', '"$@"; exit', 'cat <("$@")'],
+    ids=["own child", "reaped", "not awaited"],
+)
+def test_leak_is_found_though_the_memory_outlives_the_process(script):
     dashes, *program = mixed("memory_held_past_the_end")
-    report, _ = check_json(dashes, *parent, *program, status=1)
+    report, _ = check_json(dashes, "bash", "-c", script, "bash", *program, status=1)
     assert fault_rules(report) == ["memory-leak"]
     assert report["complete"]
+
+
+@pytest.fixture
+def held_memory():
+    hold = Path("hold").absolute()
+    hold.touch()
+    yield hold
+    hold.unlink(missing_ok=True)
+
+
+def test_leak_of_the_program_itself_is_found_however_long_its_memory_is_held(held_memory):
+    report, _ = check_json(*mixed("memory_held_past_the_end"), status=1)
+    assert fault_rules(report) == ["memory-leak"]
+
+
+def test_buffer_is_emptied_though_sigterm_comes_while_the_memory_is_held(held_memory):
+    command = ("record", "-o", "trace", "--buffer-dir", "node", *mixed("memory_held_past_the_end"))
+    with started(XPUTRACE, *command, env=pocl_environment()) as process:
+        pid = int(process.stdout.readline())
+        status = Path(f"/proc/{process.pid}/status")
+        wait_until(lambda: not Path(f"/proc/{pid}").exists())
+        wait_until(lambda: f"SigBlk:\t{1 << signal.SIGTERM - 1:016x}" in status.read_text())
+        process.terminate()
+        held_memory.unlink()
+        assert process.wait() == -signal.SIGTERM
+    assert list(Path("node").iterdir()) == []
+    assert fault_rules(check_json("trace", status=1)[0]) == ["memory-leak"]
 
 
 def test_lost_calls_fail_the_gate_unless_allowed():

@@ -8,6 +8,19 @@
 #include "format/clock.h"
 #include "format/recording.h"
 
+bool process_has_left(const struct process *process)
+{
+    return process->control.state == PROCESS_LEFT_MAIN ||
+           process->control.state == PROCESS_CALLED_EXIT;
+}
+
+/* If so, the launch page tells how it ended. */
+static bool was_reaped(const struct process *process)
+{
+    const struct launch_page *launch = &process->launch->page;
+    return launch->state == LAUNCH_ENDED && launch->pid == process->control.pid;
+}
+
 static bool read_control(struct process *process)
 {
     char *path = memory_format("%s/" CONTROL_FILE, process->folder);
@@ -18,6 +31,9 @@ static bool read_control(struct process *process)
     if (whole && !process->launch && file_has_suffix(page->launch, LAUNCH_SUFFIX))
         process->launch = map_get_string(&process->recording->known_names, page->launch);
     process->is_running |= page->runs_elsewhere && process->launch && process->launch->is_running;
+    /* Whoever holds its memory, and so its lock. A pid alone may be another namespace's. */
+    if (whole && process->launch && was_reaped(process) && process_has_left(process))
+        process->is_running = false;
     return whole;
 }
 
@@ -186,12 +202,10 @@ void process_free(struct process *process)
 
 enum process_ending process_ending(const struct process *process)
 {
-    const struct launch_page *launch = &process->launch->page;
     if (process->is_running)
         return ENDING_STILL_RUNNING;
     /* Even after our destructor, another library's may have crashed. */
-    if (launch->state == LAUNCH_ENDED && launch->pid == process->control.pid &&
-        WIFSIGNALED(launch->wait_status))
+    if (was_reaped(process) && WIFSIGNALED(process->launch->page.wait_status))
         return ENDING_SIGNAL;
     return process->control.state == PROCESS_LEFT_MAIN     ? ENDING_MAIN_RETURNED
            : process->control.state == PROCESS_CALLED_EXIT ? ENDING_CALLED_EXIT

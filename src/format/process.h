@@ -66,6 +66,8 @@ void process_free(struct process *process);
 void process_add_folded(struct process *process, const struct record_count *count);
 void process_note_damage(struct process *process, const char *cause);
 
+/* Whether main has returned or exit was called. It may still be running destructors. */
+bool process_has_left(const struct process *process);
 enum process_ending process_ending(const struct process *process);
 /* Whether every call that it made so far is in the recording. */
 bool process_is_whole(const struct process *process);

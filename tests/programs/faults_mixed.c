@@ -91,17 +91,22 @@ void killed(bool faulty)
 
 static int outlive(void *pid)
 {
-    while (kill((pid_t)(intptr_t)pid, 0) == 0)
+    closefrom(0);
+    while (getppid() == (pid_t)(intptr_t)pid)
+        usleep(1000);
+    while (access("hold", F_OK) == 0)
         usleep(1000);
     return usleep(200 * 1000);
 }
 
-/* As a monitor does that is reading /proc/PID/smaps just when the process ends. */
+/* As a monitor does that is reading /proc/PID/smaps just when the process ends: for a moment, and
+ * for as long as there is a file `hold`. */
 void memory_held_past_the_end(void)
 {
     _Alignas(16) static char stack[64 << 10];
     leak();
     REQUIRE(clone(outlive, stack + sizeof stack, CLONE_VM, (void *)(intptr_t)getpid()) > 0);
+    printf("%d\n", getpid());
 }
 
 /* No file may grow, so the recorder soon loses calls, the release among them. */

@@ -21,7 +21,7 @@ struct keeper;
 struct keeper *keeper_start(struct keeper_plan plan);
 /* Ends the work in the background. This and keeper_free take NULL. */
 void keeper_stop(struct keeper *keeper);
-/* After that: waits until readers can tell that the processes which are gone have ended. */
+/* After that: waits until readers can tell that the processes which have exited are over. */
 void keeper_await_locks(struct keeper *keeper);
 /* After keeper_stop: does the rest at once. False if a process still runs, or something stays in
  * the buffer. */

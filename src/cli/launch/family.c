@@ -70,7 +70,7 @@ bool family_is_running(struct process *process)
 
 void family_await_lock(struct process *process, uint64_t deadline)
 {
-    while (!has_pid(process) && family_is_running(process) &&
+    while (family_is_running(process) && (process_has_left(process) || !has_pid(process)) &&
            clock_nanoseconds(CLOCK_MONOTONIC) < deadline)
         usleep(1000);
 }

@@ -13,9 +13,10 @@ void family_add(struct recording *family, const char *name);
 void family_find(struct recording *family);
 /* Reads its control page anew. False once it is sure that the process has ended. */
 bool family_is_running(struct process *process);
-/* A process that is gone keeps its lock while another holds its memory, as one does that reads its
- * /proc/PID/smaps. This waits for that, but not past the deadline in CLOCK_MONOTONIC's nanoseconds:
- * in another pid namespace a process only seems to be gone. */
+/* A process that has exited keeps its lock until its memory is freed. That takes time, and a reader
+ * of its /proc/PID/smaps puts it off. This waits for it, but not past the deadline, which is on
+ * CLOCK_MONOTONIC: a destructor may hang, and in another pid namespace a process only seems gone.
+ */
 void family_await_lock(struct process *process, uint64_t deadline);
 
 #endif

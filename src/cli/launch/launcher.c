@@ -280,11 +280,22 @@ static void look_for_obstacle(struct launcher *launcher)
     free(obstacle);
 }
 
+/* When one rank fails, the others get SIGTERM, and must still empty their buffers. */
+static void mask_termination(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(how, &signals, NULL);
+}
+
 bool launcher_wait(struct launcher *launcher, bool blocks)
 {
     int status = 0;
     if (launcher->has_ended || !child_wait(launcher->pid, blocks, &status))
         return launcher->has_ended;
+    if (launcher->buffer)
+        mask_termination(SIG_BLOCK);
     struct launch_page *page = launcher->page;
     launcher->status =
         WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
@@ -306,19 +317,15 @@ void launcher_finish(struct launcher *launcher)
 {
     if (!launcher->lines)
         return;
-    /* When one rank fails, the others get SIGTERM, and must still empty their buffers. */
-    sigset_t held, old;
-    sigemptyset(&held);
-    if (launcher->buffer)
-        sigaddset(&held, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &held, &old);
+    bool had_buffer = launcher->buffer;
     keeper_stop(launcher->keeper);
     bool is_all_home = keeper_finish(launcher->keeper);
     line_keeper_finish(launcher->lines);
     launcher->lines = NULL;
     if (is_all_home)
         remove_buffer(launcher);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (had_buffer)
+        mask_termination(SIG_UNBLOCK);
 }
 
 struct recording *launcher_open_own(const struct launcher *launcher)

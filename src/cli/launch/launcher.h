@@ -38,7 +38,7 @@ bool launcher_start(struct launcher *launcher, const struct options *options,
                     struct launch_plan plan, struct error *error);
 /* Lets go of standard input and output, so that when the program closes them, they are closed. */
 void launcher_leave_streams(void);
-/* Whether the program has ended. */
+/* Whether the program has ended. With a buffer, SIGTERM then waits for launcher_finish. */
 bool launcher_wait(struct launcher *launcher, bool blocks);
 /* After that: makes the recording fit to keep. launcher_free does so too, if it is still there. */
 void launcher_finish(struct launcher *launcher);
