@@ -34,6 +34,8 @@ static enum stack_level stack_level_of(const struct effect *effect)
         return STACKS_OBJECTS;
     case VERB_RETAINS:
         return object && object->uncounted ? STACKS_ALL : STACKS_COMMANDS;
+    case VERB_REVISES:
+        return object && object->fragile ? STACKS_COMMANDS : STACKS_ALL;
     case VERB_ENQUEUES:
     case VERB_APPENDS:
     case VERB_WAITS:

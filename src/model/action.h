@@ -11,6 +11,7 @@
 struct use {
     struct object *object;
     const struct member *param;
+    const struct stored_step *step; /* the one that has the object, if `param` is what runs it */
 };
 
 /* A release of a handle, or a free of an address. */

@@ -110,7 +110,7 @@ void arguments_prepare_set(struct action *action, const struct effect *effect)
         return;
     struct object *object = arguments_object_in(action, &bytes);
     if (object)
-        ARRAY_PUSH(action->uses, (struct use){object_hold(object), operand_member(operand)});
+        ARRAY_PUSH(action->uses, (struct use){object_hold(object), operand_member(operand), NULL});
     else if (!effect->operands[KEY_INDEX])
         set_all(action, effect, &bytes);
 }

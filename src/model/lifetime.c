@@ -5,9 +5,9 @@ static inline void add_use(struct action *action, const struct member *param,
 {
     struct object *object = space_find(action->space, handle, type->object);
     if (object)
-        ARRAY_PUSH(action->uses, (struct use){object_hold(object), param});
+        ARRAY_PUSH(action->uses, (struct use){object_hold(object), param, NULL});
     if (object && object->type->dependent && object->parent)
-        ARRAY_PUSH(action->uses, (struct use){object_hold(object->parent), param});
+        ARRAY_PUSH(action->uses, (struct use){object_hold(object->parent), param, NULL});
 }
 
 void lifetime_find_uses(struct action *action)

@@ -15,6 +15,7 @@ static void before(struct check *check, const struct action *action)
         struct text message = {0}, help = {0};
         text_object_with_kind(&message, conflict->later.object);
         text_add(&message, object_is(conflict->later.object, ROLE_MEMORY) ? " is freed while "
+                           : action_does(action, VERB_REVISES)            ? " is reset while "
                                                                           : " is destroyed while ");
         text_command_actor(check, &message, earlier);
         text_add(&message, " may still be using it");
@@ -41,6 +42,6 @@ const struct rule rule_free_while_in_use = {
     .right = "queue.memset(data, 0, bytes).wait();\n"
              "sycl::free(data, queue);\n",
     .needs = NEEDS_EVERY_CALL,
-    .verbs = VERB_BIT(FREES) | VERB_BIT(DESTROYS) | VERB_BIT(COMPLETES),
+    .verbs = VERB_BIT(FREES) | VERB_BIT(DESTROYS) | VERB_BIT(REVISES) | VERB_BIT(COMPLETES),
     .before = before,
 };

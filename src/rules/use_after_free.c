@@ -1,3 +1,4 @@
+#include "model/order/recipe.h"
 #include "rules/phrases.h"
 
 static bool is_gone(const struct action *action, struct object *object)
@@ -54,6 +55,27 @@ static bool is_dropped(const struct action *action, const struct object *object)
     return false;
 }
 
+static struct text text_use(const struct action *action, const struct use *use)
+{
+    struct text text = {0};
+    text_add(&text, action->call->function->name);
+    if (use->step) {
+        text_add(&text, " runs ");
+        text_actor(&text, use->step->origin.function, NULL);
+        text_add(&text, ", which uses ");
+        text_object(&text, use->object);
+        return text;
+    }
+    const struct type *type = use->param->type;
+    const struct object_type *given =
+        type->object || !type->target ? type->object : type->target->object;
+    bool is_parent = given && given != use->object->type && given->dependent;
+    text_add(&text, is_parent ? " is given a part of " : " is given ");
+    text_object(&text, use->object);
+    text_format(&text, " as %s", use->param->name);
+    return text;
+}
+
 __attribute__((noinline)) static void report_use(struct check *check, const struct action *action)
 {
     ARRAY_EACH(use, action->uses) {
@@ -62,15 +84,11 @@ __attribute__((noinline)) static void report_use(struct check *check, const stru
         struct finding *finding = check_fault(check, action);
         if (!finding)
             return;
-        struct text message = {0};
-        bool is_parent = use->param->type->object &&
-                         use->param->type->object != use->object->type &&
-                         use->param->type->object->dependent;
-        text_format(&message, "%s is given %s", action->call->function->name,
-                    is_parent ? "a part of " : "");
-        text_object(&message, use->object);
-        text_format(&message, " as %s, which was already released", use->param->name);
+        struct text message = text_use(action, use);
+        text_add(&message, ", which was already released");
         finding_relate_life(check, finding, use->object);
+        if (use->step)
+            finding_relate(check, finding, "stored", use->step->origin, NULL);
         finding_say(finding, &message);
         return;
     }

@@ -108,6 +108,76 @@ void destroyed_event(bool faulty)
     zeEventHostSignal(event);                           // finds: use-after-free
 }
 
+void event_after_its_pool(bool faulty)
+{
+    ze_event_pool_handle_t pool = new_pool(ZE_EVENT_POOL_FLAG_HOST_VISIBLE, NULL);
+    event_t event = take(event_of(pool));
+    zeEventPoolDestroy(take(faulty ? pool : new_pool(0, NULL))); // related: released
+    // finds: use-after-free
+    // says: zeEventDestroy is given a part of event-pool#1 as hEvent
+    zeEventDestroy(event);
+}
+
+void fence_after_its_queue(bool faulty)
+{
+    ze_command_queue_handle_t own = new_queue(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+    ze_fence_handle_t fence;
+    zeFenceCreate(faulty ? own : queue, &(ze_fence_desc_t){.stype = ZE_STRUCTURE_TYPE_FENCE_DESC},
+                  &fence);
+    zeCommandQueueDestroy(take(own)); // related: released
+    zeFenceDestroy(fence);            // finds: use-after-free
+}
+
+void kernel_after_its_module(bool faulty)
+{
+    ze_module_desc_t code = module_description("");
+    ze_kernel_desc_t name = {ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = "modify"};
+    ze_module_handle_t module;
+    ze_kernel_handle_t kernel;
+    zeModuleCreate(context, device, &code, &module, NULL);
+    zeKernelCreate(module, &name, &kernel);
+    if (faulty)
+        zeModuleDestroy(module); // related: released
+    zeKernelDestroy(kernel);     // finds: use-after-free
+    if (!faulty)
+        zeModuleDestroy(module);
+}
+
+void event_of_a_list_is_destroyed(bool faulty)
+{
+    list_t regular = new_regular_list(0);
+    event_t event = new_event();
+    zeCommandListAppendBarrier(regular, SIGNALS(event)); // related: stored
+    zeCommandListClose(regular);
+    zeEventDestroy(take(faulty ? event : new_event())); // related: released
+    // finds: use-after-free
+    // says: runs zeCommandListAppendBarrier, which uses event#1, which was already released
+    zeCommandQueueExecuteCommandLists(queue, 1, &regular, NULL);
+}
+
+void kernel_of_a_list_is_destroyed(bool faulty)
+{
+    list_t regular = new_regular_list(0);
+    ze_kernel_handle_t kernel = kernel_on("modify", block);
+    zeCommandListAppendLaunchKernel(regular, kernel, &one_group, NO_EVENTS); // related: stored
+    zeCommandListClose(regular);
+    zeKernelDestroy(take(faulty ? kernel : new_kernel("modify"))); // related: released
+    zeCommandQueueExecuteCommandLists(queue, 1, &regular, NULL);   // finds: use-after-free
+}
+
+void reset_list_forgets_its_event(void)
+{
+    list_t regular = new_regular_list(0);
+    event_t event = take(new_event());
+    zeCommandListAppendBarrier(regular, SIGNALS(event));
+    zeCommandListClose(regular);
+    zeEventDestroy(event);
+    zeCommandListReset(regular);
+    zeCommandListAppendBarrier(regular, SIGNALS(new_event()));
+    zeCommandListClose(regular);
+    zeCommandQueueExecuteCommandLists(queue, 1, &regular, NULL);
+}
+
 void copy_past_the_end(bool faulty)
 {
     // finds: out-of-bounds

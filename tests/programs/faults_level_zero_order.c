@@ -352,6 +352,19 @@ void list_destroyed_while_it_runs(bool faulty)
     zeCommandListDestroy(take(writing)); // finds: free-while-in-use
 }
 
+void list_reset_while_it_runs(bool faulty)
+{
+    list_t writing = writing_list(NULL);
+    ze_fence_handle_t fence = new_fence();
+    EXECUTE(queue, writing, fence);
+    if (!faulty)
+        zeFenceHostSynchronize(fence, FOREVER);
+    // finds: free-while-in-use
+    // says: is reset while
+    zeCommandListReset(writing);
+    zeCommandListDestroy(take(writing));
+}
+
 void queue_destroyed_while_it_runs(bool faulty)
 {
     ze_command_queue_handle_t on = new_queue(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);

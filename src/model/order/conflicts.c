@@ -153,8 +153,20 @@ void conflicts_find_one(struct action *action, struct command *command, const st
     history_add(history, &beneath, command);
 }
 
+/* Once, so that its later end is not blamed for the same command. */
+static void check_emptying(struct action *action, const struct effect *revises)
+{
+    struct object *owner = action_object(action, revises->subject);
+    if (!owner || !effect_says(revises, KEY_KIND, "empty"))
+        return;
+    check_last_use(action, owner);
+    object_note_use(owner, NULL);
+}
+
 void conflicts_find(struct action *action)
 {
+    if (action_does(action, VERB_REVISES))
+        check_emptying(action, function_effect(action->call->function, VERB_REVISES));
     ARRAY_EACH(drop, action->drops)
         check_drop(action, drop);
     if (action->command && !action->faulty_step)

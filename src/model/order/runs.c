@@ -39,6 +39,29 @@ static void find_freed(struct action *action, const struct stored_step *step)
     }
 }
 
+static void use_if_destroyed(struct action *action, const struct effect *effect,
+                             const struct stored_step *step, struct object *object)
+{
+    if (!object || !object->type->fragile)
+        return;
+    if (!object->is_released && object->type->dependent)
+        object = object->parent;
+    /* An earlier end was told when the step was stored. */
+    if (object && object->is_released && object->released.time >= step->origin.time)
+        ARRAY_PUSH(action->uses,
+                   (struct use){object_hold(object), operand_member(effect->subject), step});
+}
+
+static void find_destroyed(struct action *action, const struct effect *effect,
+                           const struct stored_step *step)
+{
+    use_if_destroyed(action, effect, step, step->kernel);
+    use_if_destroyed(action, effect, step, step->recorded);
+    use_if_destroyed(action, effect, step, step->reset);
+    ARRAY_EACH(event, step->awaited)
+        use_if_destroyed(action, effect, step, *event);
+}
+
 void runs_prepare(struct action *action, const struct effect *effect)
 {
     EACH_OWNER(owner, action, effect)
@@ -52,8 +75,12 @@ void runs_prepare(struct action *action, const struct effect *effect)
                 object_hold(work->kernel);
                 ARRAY_PUSH(action->work, *work);
             }
-            if (action->is_judged && !action->is_stored && !owner->recipe->is_stale)
-                find_freed(action, *step);
+            if (!action->is_judged || action->is_stored || owner->recipe->is_stale)
+                continue;
+            find_freed(action, *step);
+            /* A graph may have copies of its own. */
+            if (object_is(owner, ROLE_QUEUE))
+                find_destroyed(action, effect, *step);
         }
     }
 }
