@@ -168,6 +168,7 @@ INLINE uint8_t *store_parameter(struct readable_pages *pages, uint8_t *to, uint6
     *(uint32_t *)to = size;
     to += RECORD_WORD;
     if (size - 1 < sizeof number && readable_known(pages, from, sizeof number)) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): page 0 is not readable
         memcpy(&number, (const void *)from, sizeof number);
         number &= UINT64_MAX >> CHAR_BIT * (sizeof number - size);
         memcpy(to, &number, sizeof number);
