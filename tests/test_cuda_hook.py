@@ -138,6 +138,16 @@ def test_wild_parameters_do_no_harm():
     assert "failed-call" in fault_rules(check_json("trace", status=None)[0])
 
 
+def test_a_launch_whose_name_was_dropped_is_counted_once():
+    traced("large_launches", "--max-size=16M", "--no-compress")
+    launches = counts()["cuLaunchKernel"]
+    assert launches < 3000
+    assert kernel_times() == {
+        "(unnamed)": (1, 1000),
+        "large": (launches - 1, (launches - 1) * 1000),
+    }
+
+
 def test_a_handle_that_comes_to_name_another_kernel():
     traced("handle_used_again")
     passed = [call["args"]["kernelParams"] for call in named("cuLaunchKernel")]

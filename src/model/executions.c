@@ -44,7 +44,8 @@ struct submission {
     struct submitter submitter;
     enum execution_kind kind;
     bool is_continuation;
-    bool is_hidden; /* the user left the outermost API out */
+    bool is_hidden;   /* the user left the outermost API out */
+    bool was_unnamed; /* its time must go where its launch was counted, though a name comes later */
     struct work work;
     struct object *queue;
     /* The work lies between the first and the last. */
@@ -247,6 +248,7 @@ static void finish_submitting(struct ledger *ledger, const struct action *action
         return;
     }
     submission->returned = call->end;
+    submission->was_unnamed = submission->work.kernel && !kernel_is_named(submission->work.kernel);
     const struct effect *enqueues = function_effect(call->function, VERB_ENQUEUES);
     /* A blocking copy from the host may return as soon as the runtime has taken the bytes. */
     bool may_be_staged =
@@ -362,7 +364,9 @@ static void describe_whole(struct execution *execution, const struct submission 
 {
     const struct work *work = &submission->work;
     execution->kind = submission->kind;
-    execution->name = work->kernel ? kernel_name(work->kernel) : NULL;
+    execution->name = submission->was_unnamed ? KERNEL_UNNAMED
+                      : work->kernel          ? kernel_name(work->kernel)
+                                              : NULL;
     execution->direction = work->direction;
     execution->is_continuation = submission->is_continuation;
     execution->bytes = submission->is_continuation ? 0 : work->bytes;

@@ -8,8 +8,6 @@
 #include "text/numbers.h"
 #include "text/short_names.h"
 
-#define UNNAMED "(unnamed)"
-
 enum { KERNEL_NAME_LIMIT = 64, FUNCTION_NAME_LIMIT = 100 };
 
 const char *const direction_names[] = {"host-to-device", "device-to-host", "device-to-device",
@@ -22,13 +20,18 @@ static const char *name_of(const struct object *kernel)
     return kernel->kernel.name ? kernel->kernel.name : object_innermost(kernel)->kernel.name;
 }
 
+bool kernel_is_named(const struct object *kernel)
+{
+    return name_of(kernel);
+}
+
 const char *kernel_name(struct object *kernel)
 {
     struct kernel_state *state = &kernel->kernel;
     const char *name = name_of(kernel);
     if (name && !state->shown_name)
         state->shown_name = demangle(name);
-    return name ? state->shown_name : UNNAMED;
+    return name ? state->shown_name : KERNEL_UNNAMED;
 }
 
 /* Safe for a terminal, and in quotes. */
@@ -48,7 +51,7 @@ void text_kernel(struct text *text, struct object *kernel)
     struct kernel_state *state = &kernel->kernel;
     if (!state->short_name && name_of(kernel))
         state->short_name = quoted_short_name(kernel_name(kernel));
-    text_add(text, state->short_name ? state->short_name : "\"" UNNAMED "\"");
+    text_add(text, state->short_name ? state->short_name : "\"" KERNEL_UNNAMED "\"");
 }
 
 void text_object(struct text *text, struct object *object)

@@ -6,6 +6,9 @@
 #include "symbols/frame.h"
 #include "text/text.h"
 
+#define KERNEL_UNNAMED "(unnamed)"
+
+bool kernel_is_named(const struct object *kernel);
 /* Demangled; made on first use. Never NULL. */
 const char *kernel_name(struct object *kernel);
 /* Its short name, in quotes. */

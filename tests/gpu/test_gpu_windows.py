@@ -14,7 +14,8 @@ def part(name, steps, *options, unnamed=0):
     summary = run.summary()
     launches = {kernel["name"]: kernel["count"] for kernel in summary["kernels"]}
     assert launches.pop("(unnamed)", 0) <= unnamed
-    assert launches.keys() == {row["name"] for row in summary["kernels"] if row["device_ns"]}
+    timed = {row["name"] for row in summary["kernels"] if row["device_ns"]}
+    assert launches.keys() == timed - {"(unnamed)"}
     assert launches
     return launches, summary
 

@@ -150,6 +150,19 @@ void parameters_of_every_size(void)
     }
 }
 
+/* They fill 48 MB, and nearly every segment begins with one. */
+void large_launches(void)
+{
+    static char bytes[16000];
+    CUmodule own;
+    SUCCEED(cuModuleLoadData(&own, "large 16000\n"));
+    CUfunction large = kernel_of(own, "large");
+    for (int i = 0; i < 3000; i++)
+        SUCCEED(LAUNCH(large, 1, stream, bytes));
+    SUCCEED(cuCtxSynchronize());
+    SUCCEED(cuModuleUnload(own));
+}
+
 void handle_used_again(void)
 {
     CUmodule own;
