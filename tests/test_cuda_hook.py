@@ -148,6 +148,13 @@ def test_a_launch_whose_name_was_dropped_is_counted_once():
     }
 
 
+@pytest.mark.parametrize("size", ["20M", "24M", "28M"])
+def test_launches_have_names_where_the_dropped_part_ends_with_a_thread(size):
+    traced("large_launches", f"--max-size={size}", "--no-compress", "--no-device-times")
+    launches = counts()["cuLaunchKernel"]
+    assert launches - 1 <= kernel_times()["large"][0] <= launches < 3000
+
+
 def test_a_handle_that_comes_to_name_another_kernel():
     traced("handle_used_again")
     passed = [call["args"]["kernelParams"] for call in named("cuLaunchKernel")]

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "format/clock.h"
+#include "recorder/earlier.h"
 #include "recorder/table.h"
 
 /* Linux 5.14 has it, and an older one refuses it. */
@@ -138,6 +139,9 @@ void chunk_populate(struct chunk_header *chunk)
 void chunk_close(struct chunk_header *chunk, const uint8_t *end)
 {
     chunk->end_ticks = clock_ticks(settings.clock_source);
+    /* If this chunk is dropped, a reader starts here, and other threads are making calls now. */
+    if (settings.launch->drops_start)
+        earlier_tell_again();
     /* Release, paired with the acquire in the reader's chunk_is_finished. */
     __atomic_store_n(&chunk->used, end - (uint8_t *)chunk, __ATOMIC_RELEASE);
     munmap(chunk, chunk->size);

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 #include "recorder/chunk.h"
-#include "recorder/earlier.h"
 #include "recorder/process.h"
 #include "recorder/window.h"
 
@@ -41,8 +40,6 @@ static uint8_t *enter_chunk(struct recorded_thread *thread, struct chunk_header 
 {
     if (thread->has_spare)
         chunk_populate(chunk);
-    if (settings.launch->drops_start)
-        earlier_tell_again();
     window_check_duration();
     thread->chunk = chunk;
     thread->limit = (uint8_t *)chunk + chunk->size;

@@ -150,16 +150,27 @@ void parameters_of_every_size(void)
     }
 }
 
-/* They fill 48 MB, and nearly every segment begins with one. */
-void large_launches(void)
+/* They fill 16 MB, and nearly every segment begins with one. */
+static void *launch_large(void *kernel)
 {
     static char bytes[16000];
+    SUCCEED(cuCtxSetCurrent(context));
+    for (int i = 0; i < 1000; i++)
+        SUCCEED(LAUNCH(kernel, 1, stream, bytes));
+    SUCCEED(cuCtxSynchronize());
+    return NULL;
+}
+
+void large_launches(void)
+{
     CUmodule own;
+    pthread_t thread;
     SUCCEED(cuModuleLoadData(&own, "large 16000\n"));
     CUfunction large = kernel_of(own, "large");
-    for (int i = 0; i < 3000; i++)
-        SUCCEED(LAUNCH(large, 1, stream, bytes));
-    SUCCEED(cuCtxSynchronize());
+    launch_large(large);
+    REQUIRE(pthread_create(&thread, NULL, launch_large, large) == 0);
+    pthread_join(thread, NULL);
+    launch_large(large);
     SUCCEED(cuModuleUnload(own));
 }
 
