@@ -73,8 +73,7 @@ const xputrace_frame *xputrace_object_location(const xputrace_object *object)
 static const void *find_name(void *subject)
 {
     struct object *kernel = subject;
-    const char *name = kernel_name(kernel);
-    return kernel->kernel.shown_name ? name : NULL;
+    return kernel_is_named(kernel) ? kernel_name(kernel) : NULL;
 }
 
 const char *xputrace_object_name(const xputrace_object *object)

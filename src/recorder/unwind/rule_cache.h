@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "recorder/hints.h"
 #include "recorder/unwind/rule.h"
 
 /* A key may be in any of the few entries from its home on. */
@@ -50,7 +51,7 @@ static inline bool rule_cache_get(uint64_t key, struct rule *rule)
 {
     struct rule_cache_entry *home = rule_cache_home(key);
     for (size_t i = 0; i < RULE_CACHE_PROBES; i++) {
-        if (__builtin_expect(rule_cache_read(home + i, key, rule), true))
+        if (LIKELY(rule_cache_read(home + i, key, rule)))
             return true;
     }
     return false;

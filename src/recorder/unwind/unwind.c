@@ -1,13 +1,11 @@
 #include "recorder/unwind/unwind.h"
 
 #include "base/hash.h"
+#include "recorder/hints.h"
 #include "recorder/unwind/loaded_tables.h"
 #include "recorder/unwind/machine.h"
 #include "recorder/unwind/rule_cache.h"
 #include "recorder/unwind/rule_program.h"
-
-/* With these the common frame runs in a straight line. */
-#define RARELY(condition) __builtin_expect(!!(condition), false)
 
 enum walk_end { WALK_COMPLETE, WALK_OUT_OF_ROOM, WALK_DEAD_END };
 
@@ -49,8 +47,8 @@ __attribute__((noinline, cold)) static struct rule learn_rule(uintptr_t return_a
 __attribute__((no_sanitize_address)) static inline bool load(struct readable_pages *pages,
                                                              uintptr_t address, uintptr_t *value)
 {
-    if (RARELY(address % sizeof *value != 0) ||
-        (RARELY(!readable_known(pages, address, sizeof *value)) &&
+    if (UNLIKELY(address % sizeof *value != 0) ||
+        (UNLIKELY(!readable_known(pages, address, sizeof *value)) &&
          !readable(pages, address, sizeof *value)))
         return false;
     *value = *(const uintptr_t *)address;
@@ -83,10 +81,10 @@ static inline bool find_cfa(struct walk *walk, const struct registers *frame, st
                             uintptr_t *cfa)
 {
     *cfa = (rule.kind == RULE_CFA_FROM_SP ? frame->sp : frame->fp) + rule.cfa_offset;
-    if (RARELY(rule.kind == RULE_CFA_SAVED_AT_FP) && !follow(walk, *cfa, cfa))
+    if (UNLIKELY(rule.kind == RULE_CFA_SAVED_AT_FP) && !follow(walk, *cfa, cfa))
         return false;
     /* Only a function that has not saved its return address can do without stack. */
-    return !RARELY(*cfa <= frame->sp) || (*cfa == frame->sp && frame->link);
+    return !UNLIKELY(*cfa <= frame->sp) || (*cfa == frame->sp && frame->link);
 }
 
 /* A lost frame pointer ends the walk only at a frame that needs it. */
@@ -107,11 +105,11 @@ static inline bool leave_frame(struct walk *walk, struct registers *frame, struc
     if ((rule.kind != RULE_CFA_FROM_SP || rule.fp_place == PLACE_AT_FP) && walk->fp_source)
         note(walk, walk->fp_source, frame->fp);
     uintptr_t cfa;
-    if (RARELY(rule.kind == RULE_UNKNOWN) || !find_cfa(walk, frame, rule, &cfa))
+    if (UNLIKELY(rule.kind == RULE_UNKNOWN) || !find_cfa(walk, frame, rule, &cfa))
         return false;
     uintptr_t pc = frame->link;
-    if (RARELY(rule.return_place != PLACE_AT_CFA) ? rule.return_place != PLACE_UNCHANGED
-                                                  : !follow(walk, cfa + rule.return_offset, &pc))
+    if (UNLIKELY(rule.return_place != PLACE_AT_CFA) ? rule.return_place != PLACE_UNCHANGED
+                                                    : !follow(walk, cfa + rule.return_offset, &pc))
         return false;
     uintptr_t fp = find_fp(walk, frame, rule, cfa);
     *frame = (struct registers){.pc = machine_strip_signature(pc), .sp = cfa, .fp = fp};
@@ -134,8 +132,8 @@ static enum walk_end walk_frames(struct walk *walk, bool trust_cache)
             return WALK_COMPLETE;
         if (count == walk->capacity)
             return WALK_OUT_OF_ROOM;
-        if (RARELY(rule.kind == RULE_SIGNAL) ? !leave_signal_frame(walk, &frame)
-                                             : !leave_frame(walk, &frame, rule))
+        if (UNLIKELY(rule.kind == RULE_SIGNAL) ? !leave_signal_frame(walk, &frame)
+                                               : !leave_frame(walk, &frame, rule))
             return WALK_DEAD_END;
         walk->frames[count] = frame.pc;
     }
