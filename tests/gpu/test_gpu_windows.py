@@ -28,6 +28,6 @@ def test_a_capture_range_has_the_launches_of_its_steps(choice, steps):
 
 
 def test_a_size_limit_keeps_the_last_steps():
-    # Of both threads, the note with the first launch's name may have been dropped.
-    _, summary = part("limit", 12000, "--max-size", "2M", unnamed=2)
+    # The note with the first launch's name may have been the last record that was dropped.
+    _, summary = part("limit", 12000, "--max-size", "2M", unnamed=1)
     assert summary["dropped_calls"] > 0
